@@ -1,0 +1,192 @@
+//! Solving, as a stepper: construct, improve, check. The caller owns the clock and the drawing.
+
+use std::sync::Arc;
+
+use shared::checker::{CheckedPlan, certify};
+use shared::event::{Event, Origin};
+use shared::instance::Instance;
+use shared::plan::Plan;
+use shared::random::{Random, seeded};
+use shared::savings::savings;
+use shared::search::{self, Progress, Search};
+
+use crate::device::DeviceError;
+use crate::policy::{Decoder, Decoding, Network, Terrain};
+
+/// About a millisecond of search.
+const ITERATIONS_PER_STEP: u64 = 128;
+
+#[derive(Clone)]
+pub enum Start {
+    Policy(Network, Decoding),
+    Savings,
+    /// It may lack stops or break limits, and is repaired if it does.
+    Plan(Plan),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Stop at the first feasible plan.
+    FirstPlan,
+    Iterations(u64),
+    /// Search until the caller says that its time is spent.
+    Clock,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SolveError {
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+    #[error("no plan with at most {0} vehicles was found. Allow more time, or more vehicles")]
+    FleetNotMet(usize),
+    #[error("the solver made a plan that fails its check, which is a fault in Routeloom: {0}")]
+    FailedCheck(String),
+}
+
+enum Stage {
+    Decoding(Box<Decoder>),
+    /// Savings has yet to run, or the given plan to be taken.
+    Starting(Option<Plan>),
+    Constructed,
+    Searching {
+        search: Box<dyn Search>,
+        /// The share of the caller's time that construction took.
+        spent_before: f64,
+    },
+}
+
+pub struct Solver {
+    instance: Arc<Instance>,
+    effort: Effort,
+    random: Random,
+    stage: Stage,
+    first_plan: Plan,
+    has_plan: bool,
+    iterations: u64,
+    is_done: bool,
+}
+
+/// The iterations for an instance when the user sets no budget: about a second for each hundred
+/// stops, and growing more slowly from there.
+pub fn default_iterations(instance: &Instance) -> u64 {
+    let stops = instance.stops().len() as f64;
+    (20.0 * stops * stops).min(25_000.0 * stops.sqrt()) as u64 + 2_000
+}
+
+impl Solver {
+    pub fn new(instance: Arc<Instance>, start: Start, effort: Effort, seed: u64) -> Self {
+        let stage = match start {
+            Start::Policy(network, decoding) => {
+                let terrain = Arc::new(Terrain::new(instance.clone()));
+                Stage::Decoding(Box::new(Decoder::new(network, terrain, decoding, seeded(seed, 0))))
+            }
+            Start::Savings => Stage::Starting(None),
+            Start::Plan(plan) => Stage::Starting(Some(plan)),
+        };
+        Self {
+            instance,
+            effort,
+            random: seeded(seed, 1),
+            stage,
+            first_plan: Plan::default(),
+            has_plan: false,
+            iterations: 0,
+            is_done: false,
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.is_done
+    }
+
+    pub fn iterations(&self) -> u64 {
+        self.iterations
+    }
+
+    /// Does a little work. `spent` is the share of the caller's time that has gone, or 0 without a
+    /// time limit. From 1 on the solver winds up: it is done within a few steps, and a policy that
+    /// has not finished a rollout gives way to savings.
+    pub async fn step(&mut self, spent: f64, mut report: impl FnMut(Event)) -> Result<(), SolveError> {
+        let is_late = spent >= 1.0;
+        match &mut self.stage {
+            Stage::Decoding(decoder) => {
+                match if is_late { decoder.conclude(&mut report) } else { decoder.step(&mut report).await? } {
+                    Some(plan) => self.constructed(plan, Origin::Policy, report),
+                    None if is_late => self.stage = Stage::Starting(None),
+                    None => {}
+                }
+            }
+            Stage::Starting(plan) => match plan.take() {
+                Some(plan) => self.constructed(plan, Origin::Plan, report),
+                None => self.constructed(savings(&self.instance), Origin::Savings, report),
+            },
+            Stage::Constructed if is_late && self.has_plan => self.is_done = true,
+            Stage::Constructed => {
+                let search = search::begin(self.instance.clone(), &self.first_plan, self.random.clone());
+                if !self.has_plan && search.best().is_some() {
+                    self.has_plan = true;
+                    report(Event::PlanImproved);
+                }
+                self.stage = Stage::Searching { search, spent_before: spent };
+            }
+            Stage::Searching { search, spent_before } => {
+                let (batch, progress) = match self.effort {
+                    Effort::FirstPlan if self.has_plan => counted(0, 0),
+                    Effort::FirstPlan => counted(self.iterations, default_iterations(&self.instance)),
+                    Effort::Iterations(total) => counted(self.iterations, total),
+                    Effort::Clock => {
+                        let spent = ((spent - *spent_before) / (1.0 - *spent_before)).clamp(1e-9, 1.0);
+                        (
+                            ITERATIONS_PER_STEP,
+                            Progress { spent, planned_iterations: self.iterations as f64 / spent },
+                        )
+                    }
+                };
+                self.is_done = is_late || batch == 0;
+                if !self.is_done {
+                    self.iterations += batch;
+                    if search.run(batch, progress) {
+                        self.has_plan = true;
+                        report(Event::PlanImproved);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn constructed(&mut self, plan: Plan, origin: Origin, mut report: impl FnMut(Event)) {
+        self.has_plan = certify(&self.instance, plan.clone()).is_ok();
+        self.is_done = self.has_plan && self.effort == Effort::FirstPlan;
+        (self.first_plan, self.stage) = (plan, Stage::Constructed);
+        report(Event::Constructed(origin));
+        if self.has_plan {
+            report(Event::PlanImproved);
+        }
+    }
+
+    /// The best plan so far, checked. Call it after an [`Event::PlanImproved`], or when done.
+    pub fn best(&self) -> Result<CheckedPlan, SolveError> {
+        let plan = match &self.stage {
+            Stage::Searching { search, .. } => search.best(),
+            _ => self.has_plan.then(|| self.first_plan.clone()),
+        };
+        let plan =
+            plan.ok_or(SolveError::FleetNotMet(self.instance.limits().vehicles.unwrap_or_default()))?;
+        certify(&self.instance, plan).map_err(|report| {
+            SolveError::FailedCheck(
+                report
+                    .violations
+                    .iter()
+                    .take(1)
+                    .map(|violation| violation.describe(&self.instance).to_string())
+                    .collect(),
+            )
+        })
+    }
+}
+
+fn counted(done: u64, total: u64) -> (u64, Progress) {
+    let progress = Progress { spent: done as f64 / total.max(1) as f64, planned_iterations: total as f64 };
+    ((total - done).min(ITERATIONS_PER_STEP), progress)
+}

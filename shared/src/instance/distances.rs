@@ -1,0 +1,274 @@
+//! The length of an arc, under the instance's metric and rounding rule.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cost, Node};
+
+const EARTH_RADIUS_KM: f64 = 6371.0088;
+const TSPLIB_EARTH_RADIUS_KM: f64 = 6378.388;
+/// Trigonometry is slow, so up to this many nodes its results are kept in a table.
+const MOST_TABULATED_NODES: usize = 1500;
+/// Unrounded arcs are scaled to at most this many cost units: fine enough to hide the rounding,
+/// and coarse enough that no plan's sum overflows.
+const LONGEST_SCALED_ARC: f64 = 1e12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metric {
+    Euclidean,
+    Manhattan,
+    Maximum,
+    /// TSPLIB's ATT.
+    PseudoEuclidean,
+    /// TSPLIB's GEO: latitude then longitude, written as degrees and minutes.
+    Geographical,
+    /// Kilometres between points given as longitude then latitude, in degrees.
+    GreatCircle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Rounding {
+    Nearest,
+    Up,
+    Down,
+    None,
+}
+
+/// Where arc lengths come from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Geometry {
+    Coordinates(Metric, Vec<[f64; 3]>),
+    /// Row-major: entry `from * size + to`.
+    Matrix {
+        size: usize,
+        entries: Vec<f64>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Distances {
+    geometry: Geometry,
+    rounding: Rounding,
+    scale: f64,
+    symmetric: bool,
+    shortcut: Shortcut,
+}
+
+/// A quicker way to the same costs, for the inner loops.
+#[derive(Clone, Debug)]
+enum Shortcut {
+    Plane(Vec<[f64; 2]>),
+    Table(usize, Vec<Cost>),
+    None,
+}
+
+impl Metric {
+    pub fn is_spherical(self) -> bool {
+        matches!(self, Self::Geographical | Self::GreatCircle)
+    }
+
+    /// Longitude and latitude in radians, for the spherical metrics.
+    pub fn angles(self, [first, second, _]: [f64; 3]) -> [f64; 2] {
+        // TSPLIB's published costs depend on its short pi.
+        #[expect(clippy::approx_constant)]
+        let from_minutes = |value: f64| 3.141_592 * (value.trunc() + value.fract() * 5.0 / 3.0) / 180.0;
+        match self {
+            Self::Geographical => [from_minutes(second), from_minutes(first)],
+            _ => [first.to_radians(), second.to_radians()],
+        }
+    }
+
+    fn between(self, a: [f64; 3], b: [f64; 3]) -> f64 {
+        let [x, y, z] = [0, 1, 2].map(|axis| (a[axis] - b[axis]).abs());
+        match self {
+            Self::Euclidean => (x * x + y * y + z * z).sqrt(),
+            Self::Manhattan => x + y + z,
+            Self::Maximum => x.max(y).max(z),
+            Self::PseudoEuclidean => ((x * x + y * y) / 10.0).sqrt(),
+            Self::Geographical => TSPLIB_EARTH_RADIUS_KM * central_angle(self.angles(a), self.angles(b)),
+            Self::GreatCircle => EARTH_RADIUS_KM * central_angle(self.angles(a), self.angles(b)),
+        }
+    }
+}
+
+/// The haversine formula, which stays accurate for stops metres apart.
+fn central_angle(a: [f64; 2], b: [f64; 2]) -> f64 {
+    let haversine = |angle: f64| (angle.abs() / 2.0).sin().powi(2);
+    let inner = haversine(a[1] - b[1]) + a[1].cos() * b[1].cos() * haversine(a[0] - b[0]);
+    2.0 * inner.clamp(0.0, 1.0).sqrt().asin()
+}
+
+impl Geometry {
+    pub fn node_count(&self) -> usize {
+        match self {
+            Self::Coordinates(_, coordinates) => coordinates.len(),
+            Self::Matrix { size, .. } => *size,
+        }
+    }
+
+    pub fn unrounded(&self, from: Node, to: Node) -> f64 {
+        match self {
+            Self::Coordinates(metric, coordinates) => metric.between(coordinates[from], coordinates[to]),
+            Self::Matrix { size, entries } => entries[from * size + to],
+        }
+    }
+
+    /// The geometry in which node `i` is this one's node `order[i]`.
+    pub(super) fn reordered(&self, order: &[Node]) -> Self {
+        match self {
+            Self::Coordinates(metric, coordinates) => {
+                Self::Coordinates(*metric, order.iter().map(|&node| coordinates[node]).collect())
+            }
+            Self::Matrix { .. } => Self::Matrix {
+                size: order.len(),
+                entries: order
+                    .iter()
+                    .flat_map(|&from| order.iter().map(move |&to| self.unrounded(from, to)))
+                    .collect(),
+            },
+        }
+    }
+
+    fn longest_arc_bound(&self) -> f64 {
+        match self {
+            Self::Coordinates(..) => {
+                2.0 * (0..self.node_count()).map(|node| self.unrounded(0, node)).fold(0.0, f64::max)
+            }
+            Self::Matrix { entries, .. } => entries.iter().copied().fold(0.0, f64::max),
+        }
+    }
+
+    fn is_symmetric(&self) -> bool {
+        let Self::Matrix { size, entries } = self else { return true };
+        (0..*size).all(|a| (0..a).all(|b| entries[a * size + b] == entries[b * size + a]))
+    }
+}
+
+impl Distances {
+    pub fn new(geometry: Geometry, rounding: Rounding) -> Self {
+        let longest = geometry.longest_arc_bound();
+        let scale = if rounding == Rounding::None && longest > 0.0 {
+            10_f64.powi(((LONGEST_SCALED_ARC / longest).log10().floor() as i32).min(100))
+        } else {
+            1.0
+        };
+        let symmetric = geometry.is_symmetric();
+        let mut distances = Self { geometry, rounding, scale, symmetric, shortcut: Shortcut::None };
+        distances.shortcut = distances.find_shortcut();
+        distances
+    }
+
+    fn find_shortcut(&self) -> Shortcut {
+        let size = self.geometry.node_count();
+        match &self.geometry {
+            Geometry::Coordinates(Metric::Euclidean, coordinates)
+                if matches!(self.rounding, Rounding::Nearest | Rounding::None)
+                    && coordinates.iter().all(|point| point[2] == 0.0) =>
+            {
+                Shortcut::Plane(coordinates.iter().map(|&[x, y, _]| [x, y]).collect())
+            }
+            _ if size <= MOST_TABULATED_NODES => Shortcut::Table(
+                size,
+                (0..size * size).map(|at| self.scaled_length(at / size, at % size)).collect(),
+            ),
+            _ => Shortcut::None,
+        }
+    }
+
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    pub fn rounding(&self) -> Rounding {
+        self.rounding
+    }
+
+    /// Cost units per unit of length: 1 unless distances are unrounded.
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    pub fn is_symmetric(&self) -> bool {
+        self.symmetric
+    }
+
+    /// The arc's length in the file's units, rounded by the instance's rule.
+    pub fn length(&self, from: Node, to: Node) -> f64 {
+        if from == to {
+            return 0.0;
+        }
+        let unrounded = self.geometry.unrounded(from, to);
+        match (self.rounding, &self.geometry) {
+            (Rounding::Nearest, _) => (unrounded + 0.5).floor(),
+            // TSPLIB puts even two nodes at the same place 1 km apart.
+            (Rounding::Up, Geometry::Coordinates(Metric::Geographical, _)) => unrounded.floor() + 1.0,
+            (Rounding::Up, _) => unrounded.ceil(),
+            (Rounding::Down, _) => unrounded.floor(),
+            (Rounding::None, _) => unrounded,
+        }
+    }
+
+    /// The arc's length in integer cost units.
+    #[inline(always)]
+    pub fn cost(&self, from: Node, to: Node) -> Cost {
+        match &self.shortcut {
+            Shortcut::Plane(points) => {
+                let (x, y) = (points[from][0] - points[to][0], points[from][1] - points[to][1]);
+                ((x * x + y * y).sqrt() * self.scale + 0.5) as Cost
+            }
+            Shortcut::Table(size, costs) => costs[from * size + to],
+            Shortcut::None => self.scaled_length(from, to),
+        }
+    }
+
+    #[inline(never)]
+    fn scaled_length(&self, from: Node, to: Node) -> Cost {
+        (self.length(from, to) * self.scale + 0.5) as Cost
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Distances, Geometry, Metric, Rounding};
+
+    fn pair(metric: Metric, rounding: Rounding, a: [f64; 3], b: [f64; 3]) -> Distances {
+        Distances::new(Geometry::Coordinates(metric, vec![a, b]), rounding)
+    }
+
+    #[test]
+    fn each_metric_and_rule_gives_the_hand_computed_length() {
+        let cases = [
+            (Metric::Euclidean, Rounding::Nearest, [1.0, 1.0, 0.0], 1),
+            (Metric::Euclidean, Rounding::Nearest, [1.5, 2.0, 0.0], 3),
+            (Metric::Euclidean, Rounding::Up, [1.0, 1.0, 0.0], 2),
+            (Metric::Euclidean, Rounding::Up, [3.0, 4.0, 0.0], 5),
+            (Metric::Euclidean, Rounding::Down, [2.0, 2.0, 0.0], 2),
+            (Metric::Euclidean, Rounding::Nearest, [2.0, 3.0, 6.0], 7),
+            (Metric::Manhattan, Rounding::Nearest, [2.0, -3.0, 6.0], 11),
+            (Metric::Maximum, Rounding::Nearest, [2.0, -7.0, 6.0], 7),
+            (Metric::PseudoEuclidean, Rounding::Up, [30.0, 40.0, 0.0], 16),
+            (Metric::Geographical, Rounding::Up, [0.0, 0.0, 0.0], 1),
+            (Metric::Geographical, Rounding::Up, [0.3, 0.0, 0.0], 56),
+        ];
+        for (metric, rounding, point, expected) in cases {
+            let distances = pair(metric, rounding, [0.0; 3], point);
+            assert_eq!(distances.cost(0, 1), expected, "{metric:?} {rounding:?}");
+            assert_eq!(distances.length(1, 0), expected as f64, "{metric:?} {rounding:?}");
+        }
+    }
+
+    #[test]
+    fn great_circles_cross_the_date_line() {
+        let distances = pair(Metric::GreatCircle, Rounding::None, [179.5, 0.0, 0.0], [-179.5, 0.0, 0.0]);
+        assert!((distances.length(0, 1) - 111.195).abs() < 1e-3);
+    }
+
+    #[test]
+    fn unrounded_costs_keep_ten_digits_at_any_magnitude() {
+        for side in [1e-7, 1.0, 1e9] {
+            let distances = pair(Metric::Euclidean, Rounding::None, [0.0; 3], [side, side, 0.0]);
+            let recovered = distances.cost(0, 1) as f64 / distances.scale();
+            assert!((recovered / (side * 2_f64.sqrt()) - 1.0).abs() < 1e-10);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Points in the plane for any geometry. They serve drawing and features, never costs.
+
+use super::distances::{Geometry, Metric};
+use super::{Node, Point};
+
+pub(super) fn plane_points(geometry: &Geometry) -> Vec<Point> {
+    match geometry {
+        Geometry::Coordinates(metric, coordinates) if metric.is_spherical() => project(*metric, coordinates),
+        Geometry::Coordinates(_, coordinates) => coordinates.iter().map(|&[x, y, _]| [x, y]).collect(),
+        Geometry::Matrix { .. } => embed(geometry),
+    }
+}
+
+/// An equirectangular map about the stops' mean position, so that proportions are true there
+/// and stops on both sides of the date line stay together.
+pub(super) fn project(metric: Metric, coordinates: &[[f64; 3]]) -> Vec<Point> {
+    use std::f64::consts::{PI, TAU};
+    let angles: Vec<_> = coordinates.iter().map(|&point| metric.angles(point)).collect();
+    let sum = |term: fn(&[f64; 2]) -> f64| angles.iter().map(term).sum::<f64>();
+    let middle = sum(|point| point[0].sin()).atan2(sum(|point| point[0].cos()));
+    let squeeze = (sum(|point| point[1]) / angles.len() as f64).cos();
+    let offset = |longitude: f64| (longitude - middle + PI).rem_euclid(TAU) - PI;
+    angles.iter().map(|&[longitude, latitude]| [offset(longitude) * squeeze, latitude]).collect()
+}
+
+/// FastMap (Faloutsos and Lin, 1995): each axis runs between two far nodes, and explains what the
+/// earlier one left. It is exact for a matrix of plane distances, and reads only a few rows.
+fn embed(geometry: &Geometry) -> Vec<Point> {
+    let nodes = 0..geometry.node_count();
+    let mut points: Vec<Point> = vec![[0.0; 2]; nodes.len()];
+    for axis in 0..2 {
+        // The shorter direction, because a huge entry usually means "no road this way".
+        let unexplained = |a: Node, b: Node| {
+            let length = geometry.unrounded(a, b).min(geometry.unrounded(b, a));
+            (length.powi(2) - (points[a][0] - points[b][0]).powi(2)).max(0.0)
+        };
+        let farthest = |from: Node| {
+            nodes
+                .clone()
+                .max_by(|&a, &b| unexplained(from, a).total_cmp(&unexplained(from, b)))
+                .unwrap_or(from)
+        };
+        let start = farthest(0);
+        let end = farthest(start);
+        let span = unexplained(start, end);
+        if span > 0.0 {
+            let along: Vec<_> = nodes
+                .clone()
+                .map(|node| (unexplained(start, node) + span - unexplained(end, node)) / (2.0 * span.sqrt()))
+                .collect();
+            points.iter_mut().zip(along).for_each(|(point, value)| point[axis] = value);
+        }
+    }
+    points
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Geometry, Metric, plane_points};
+
+    #[test]
+    fn a_matrix_of_plane_distances_is_embedded_exactly() {
+        let corners =
+            vec![[0.0, 0.0, 0.0], [9.0, 1.0, 0.0], [4.0, 7.0, 0.0], [-3.0, 5.0, 0.0], [2.0, 2.0, 0.0]];
+        let plane = Geometry::Coordinates(Metric::Euclidean, corners);
+        let entries: Vec<_> = (0..25).map(|at| plane.unrounded(at / 5, at % 5)).collect();
+        let points = plane_points(&Geometry::Matrix { size: 5, entries: entries.clone() });
+        for (at, expected) in entries.into_iter().enumerate() {
+            let (a, b) = (points[at / 5], points[at % 5]);
+            assert!(((a[0] - b[0]).hypot(a[1] - b[1]) - expected).abs() < 1e-6);
+        }
+    }
+
+    #[test]
+    fn a_map_keeps_proportions_across_the_date_line() {
+        let stops = vec![[179.0, 59.5, 0.0], [-179.0, 60.5, 0.0]];
+        let points = plane_points(&Geometry::Coordinates(Metric::GreatCircle, stops));
+        let slope = (points[1][1] - points[0][1]) / (points[1][0] - points[0][0]);
+        assert!((slope - 1.0).abs() < 1e-9, "two degrees east at latitude 60 equal one north");
+    }
+}

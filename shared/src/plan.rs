@@ -1,0 +1,40 @@
+//! A proposed solution. Nothing is known of it until the checker has seen it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::instance::{DEPOT, Instance, Node, Problem};
+
+/// A CVRP route omits the depot. A TSP has one route, with every node.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Plan {
+    pub routes: Vec<Vec<Node>>,
+}
+
+impl Plan {
+    /// A TSP plan, turned to start at the depot.
+    pub fn tour(mut nodes: Vec<Node>) -> Self {
+        let start = nodes.iter().position(|&node| node == DEPOT).unwrap_or(0);
+        nodes.rotate_left(start);
+        Self { routes: vec![nodes] }
+    }
+}
+
+/// The nodes that a vehicle passes, from its start until it is back there.
+pub fn closed_walk<'a>(problem: Problem, route: &'a [Node]) -> impl Iterator<Item = Node> + Clone + 'a {
+    let (start, end) = match problem {
+        Problem::Cvrp => (Some(DEPOT), Some(DEPOT)),
+        Problem::Tsp => (None, route.first().copied()),
+    };
+    start.into_iter().chain(route.iter().copied()).chain(end)
+}
+
+/// The arcs that a vehicle travels, in order.
+pub fn arcs<'a>(instance: &Instance, route: &'a [Node]) -> impl Iterator<Item = (Node, Node)> + 'a {
+    let walk = closed_walk(instance.problem(), route);
+    walk.clone().zip(walk.skip(1))
+}
+
+/// In the file's units.
+pub fn route_length(instance: &Instance, route: &[Node]) -> f64 {
+    arcs(instance, route).map(|(from, to)| instance.distances().length(from, to)).sum()
+}

@@ -1,0 +1,115 @@
+//! The searches against brute force, under every constraint.
+
+use std::sync::Arc;
+
+use shared::checker::{certify, check};
+use shared::instance::{Draft, Instance, Problem, Rounding};
+use shared::plan::Plan;
+use shared::random::seeded;
+use shared::savings::savings;
+use shared::search::{self, Progress};
+use shared::testing::{random_cvrp, random_tsp};
+
+fn improve(instance: &Arc<Instance>, start: &Plan, slices: u32) -> Option<f64> {
+    let mut search = search::begin(instance.clone(), start, seeded(7, 0));
+    for slice in 0..slices {
+        search.run(
+            100,
+            Progress {
+                spent: f64::from(slice) / f64::from(slices),
+                planned_iterations: 100.0 * f64::from(slices),
+            },
+        );
+    }
+    search.best().map(|plan| certify(instance, plan).unwrap().cost())
+}
+
+/// Tries each place for each stop, which makes every plan once.
+fn optimum(instance: &Instance, plan: &mut Plan, stop: usize) -> Option<f64> {
+    if stop == instance.node_count() {
+        let report = check(instance, plan);
+        return report.violations.is_empty().then_some(report.cost);
+    }
+    let mut costs = Vec::new();
+    for route in 0..plan.routes.len() {
+        for at in usize::from(instance.problem() == Problem::Tsp)..=plan.routes[route].len() {
+            plan.routes[route].insert(at, stop);
+            costs.extend(optimum(instance, plan, stop + 1));
+            plan.routes[route].remove(at);
+        }
+    }
+    if instance.problem() == Problem::Cvrp {
+        plan.routes.push(vec![stop]);
+        costs.extend(optimum(instance, plan, stop + 1));
+        plan.routes.pop();
+    }
+    costs.into_iter().min_by(f64::total_cmp)
+}
+
+#[test]
+fn tiny_cvrps_reach_the_optimum() {
+    for seed in 0..90 {
+        let instance = random_cvrp(seed, 1 + seed as usize % 7);
+        assert_eq!(
+            improve(&instance, &savings(&instance), 30),
+            optimum(&instance, &mut Plan::default(), 1),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn tiny_tours_reach_the_optimum() {
+    for seed in 0..126 {
+        let instance = random_tsp(seed, 2 + seed as usize % 7);
+        assert_eq!(
+            improve(&instance, &savings(&instance), 5),
+            optimum(&instance, &mut Plan::tour(vec![0]), 1),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn a_feasible_start_is_kept_as_it_is_and_never_made_worse() {
+    for seed in 0..30 {
+        for instance in [random_cvrp(seed, 40), random_tsp(seed, 40)] {
+            let Ok(start) = certify(&instance, savings(&instance)) else {
+                assert!(
+                    instance.problem() == Problem::Cvrp && instance.limits().vehicles.is_some(),
+                    "seed {seed}"
+                );
+                continue;
+            };
+            assert_eq!(improve(&instance, start.plan(), 0), Some(start.cost()), "seed {seed}");
+            assert!(improve(&instance, start.plan(), 3).unwrap() <= start.cost(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn any_start_is_repaired() {
+    let starts = [
+        vec![],
+        vec![vec![5, 5, 0, 9], vec![9, 2]],
+        vec![(0..31).collect()],
+        (0..31).map(|stop| vec![stop]).collect(),
+    ];
+    for seed in 0..30 {
+        for (instance, routes) in [random_cvrp(seed, 30), random_tsp(seed, 31)]
+            .iter()
+            .flat_map(|i| starts.iter().map(move |s| (i, s)))
+        {
+            assert!(improve(instance, &Plan { routes: routes.clone() }, 10).is_some(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_tour_that_is_all_fixed_is_the_answer() {
+    let mut draft =
+        Draft::in_plane("bow tie", &[[0.0, 0.0], [3.0, 0.0], [3.0, 4.0], [0.0, 4.0]], Rounding::Nearest);
+    draft.fixed_edges = vec![(0, 2), (2, 1), (1, 3), (3, 0)];
+    let instance = Arc::new(draft.validate().unwrap());
+    assert_eq!(improve(&instance, &savings(&instance), 2), Some(18.0));
+}

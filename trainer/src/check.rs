@@ -1,0 +1,45 @@
+//! `routeloom check`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use shared::checker::check;
+use shared::refusal::quote;
+
+use crate::files;
+use crate::instance_args::{InstanceArgs, describe_cost};
+
+/// Check a plan against an instance, and print its true cost
+#[derive(clap::Args)]
+pub struct Check {
+    #[command(flatten)]
+    instance: InstanceArgs,
+    /// A .sol or .tour file, or any of Routeloom's exports
+    plan_file: PathBuf,
+}
+
+impl Check {
+    pub fn run(self) -> Result<()> {
+        let loaded = self.instance.load()?;
+        let read = files::read_plan(&self.plan_file, &loaded.instance)?;
+        let report = check(&loaded.instance, &read.plan);
+        let unknown = read.unknown.iter().map(|(route, stop)| {
+            format!("route {} lists {}, which the instance lacks", route + 1, quote(stop))
+        });
+        let violations: Vec<_> = unknown
+            .chain(report.violations.iter().map(|violation| violation.describe(&loaded.instance).to_string()))
+            .collect();
+
+        let verdict = if violations.is_empty() {
+            format!("feasible: {}", describe_cost(&loaded, report.cost))
+        } else {
+            format!("infeasible: cost {}", shared::formats::short(report.cost))
+        };
+        let printed =
+            violations.iter().chain([&verdict]).try_for_each(|line| writeln!(io::stdout(), "{line}"));
+        // A closed pipe must not turn a failed check into a success.
+        ensure!(violations.is_empty(), "the plan fails its check");
+        Ok(printed?)
+    }
+}

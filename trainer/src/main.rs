@@ -1,0 +1,49 @@
+//! The `routeloom` program.
+
+mod check;
+mod device;
+mod files;
+mod generate;
+mod instance_args;
+mod models;
+mod progress;
+mod solve;
+mod train;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+use neural::weights::WeightsError;
+use shared::refusal::Refusal;
+
+/// Tensors come and go by the thousand, and the system allocator spends a quarter of training on them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Plans vehicle routes (CVRP) and tours (TSP).
+///
+/// Exits with 0 for a checked plan, 2 for input that is refused, and 1 for anything else.
+#[derive(Parser)]
+#[command(name = "routeloom", version)]
+enum Command {
+    Solve(solve::Solve),
+    Check(check::Check),
+    Generate(generate::Generate),
+    Train(train::Train),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Solve(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Generate(command) => command.run(),
+        Command::Train(command) => command.run(),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("error: {error:#}");
+    ExitCode::from(if error.is::<Refusal>() || error.is::<WeightsError>() { 2 } else { 1 })
+}
