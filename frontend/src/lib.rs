@@ -1,1 +1,121 @@
+//! What the page and its worker say to each other. The page draws; the worker reads, solves and exports.
 
+use js_sys::Uint8Array;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use shared::event::Origin;
+use shared::formats::{Benchmark, ExportFormat, File, InstanceOptions};
+use shared::generate::Sample;
+use shared::instance::{Node, Point, Problem};
+use shared::plan::Plan;
+use shared::refusal::Refusal;
+use wasm_bindgen::JsValue;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NamedBytes {
+    pub name: String,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+impl NamedBytes {
+    pub fn as_file(&self) -> File<'_> {
+        File { name: &self.name, bytes: &self.bytes }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Processor {
+    WebGpu,
+    Cpu,
+}
+
+impl Processor {
+    /// As the page's address and its markup name it.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::WebGpu => "webgpu",
+            Self::Cpu => "cpu",
+        }
+    }
+}
+
+/// What the page's address overrides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub processor: Option<Processor>,
+    /// For the search, after construction.
+    pub seconds: Option<f64>,
+    pub is_motion_reduced: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Input {
+    /// An instance, a road matrix, a plan to start from, or several of these.
+    Files(Vec<NamedBytes>),
+    Sample(Sample),
+    /// For the files last given.
+    Options(InstanceOptions),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Answered by `Opened` or `Refused`. A refusal leaves the current run as it is.
+    Solve(Input, Settings),
+    Stop,
+    Export(ExportFormat),
+}
+
+/// What the page needs to know of an instance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scene {
+    pub name: String,
+    pub problem: Problem,
+    pub points: Vec<Point>,
+    pub benchmark: Option<Benchmark>,
+    pub notes: Vec<String>,
+    pub formats: Vec<ExportFormat>,
+    pub options: InstanceOptions,
+    pub processor: Processor,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    Constructing,
+    Improving,
+    Done,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Update {
+    pub phase: Phase,
+    /// Given when construction ends. A stopped policy gives way to savings.
+    pub origin: Option<Origin>,
+    pub seconds: f64,
+    /// The stops that the policy has joined since the last update, as in `Event::StopChosen`.
+    pub chosen: Vec<(Option<Node>, Node)>,
+    /// A better plan, which has passed the checker, and its cost.
+    pub plan: Option<(Plan, f64)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// The worker has loaded. It would miss a request sent before this.
+    Ready,
+    Opened(Scene),
+    /// With the options that were tried.
+    Refused(Refusal, InstanceOptions),
+    Updated(Update),
+    /// The run has ended early.
+    Failed(String),
+    Exported(NamedBytes),
+}
+
+pub fn encode(message: &impl Serialize) -> JsValue {
+    Uint8Array::from(postcard::to_allocvec(message).unwrap_or_default().as_slice()).into()
+}
+
+pub fn decode<T: DeserializeOwned>(data: &JsValue) -> Option<T> {
+    postcard::from_bytes(&Uint8Array::new(data).to_vec()).ok()
+}

@@ -24,6 +24,16 @@ pub enum Start {
     Plan(Plan),
 }
 
+impl Start {
+    pub fn origin(&self) -> Origin {
+        match self {
+            Self::Policy(..) => Origin::Policy,
+            Self::Savings => Origin::Savings,
+            Self::Plan(_) => Origin::Plan,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
     /// Stop at the first feasible plan.

@@ -21,6 +21,7 @@ pub enum Question {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusal {
+    pub file: Option<Box<str>>,
     pub place: Option<Place>,
     pub cause: String,
     pub remedy: String,
@@ -29,11 +30,16 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { place: None, cause: cause.into(), remedy: remedy.into(), question: None }
+        Self { file: None, place: None, cause: cause.into(), remedy: remedy.into(), question: None }
     }
 
     pub fn at(self, place: impl Into<Option<Place>>) -> Self {
         Self { place: place.into(), ..self }
+    }
+
+    /// Names the file, unless the refusal already names another.
+    pub fn within(self, file: &str) -> Self {
+        Self { file: self.file.or(Some(file.into())), ..self }
     }
 
     pub fn asking(self, question: Question) -> Self {
@@ -52,6 +58,9 @@ impl fmt::Display for Place {
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{file}: ")?;
+        }
         if let Some(place) = self.place {
             write!(f, "{place}: ")?;
         }

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use shared::checker::check;
+use shared::formats::{read_plan, short};
 use shared::refusal::quote;
 
-use crate::files;
+use crate::files::Contents;
 use crate::instance_args::{InstanceArgs, describe_cost};
 
 /// Check a plan against an instance, and print its true cost
@@ -22,7 +23,7 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Result<()> {
         let loaded = self.instance.load()?;
-        let read = files::read_plan(&self.plan_file, &loaded.instance)?;
+        let read = read_plan(Contents::of(&self.plan_file)?.as_file(), &loaded.instance)?;
         let report = check(&loaded.instance, &read.plan);
         let unknown = read.unknown.iter().map(|(route, stop)| {
             format!("route {} lists {}, which the instance lacks", route + 1, quote(stop))
@@ -34,7 +35,7 @@ impl Check {
         let verdict = if violations.is_empty() {
             format!("feasible: {}", describe_cost(&loaded, report.cost))
         } else {
-            format!("infeasible: cost {}", shared::formats::short(report.cost))
+            format!("infeasible: cost {}", short(report.cost))
         };
         let printed =
             violations.iter().chain([&verdict]).try_for_each(|line| writeln!(io::stdout(), "{line}"));

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use neural::weights::Weights;
-use shared::formats::{self, MOST_FILE_BYTES, ReadPlan};
-use shared::instance::Instance;
+use shared::formats::{self, MOST_FILE_BYTES};
 use shared::refusal::Refusal;
 use tempfile::NamedTempFile;
 
@@ -36,10 +35,6 @@ impl Contents {
 
 pub fn read_weights(path: &Path) -> Result<Weights> {
     Weights::from_bytes(&Contents::of(path)?.bytes).with_context(|| path.display().to_string())
-}
-
-pub fn read_plan(path: &Path, instance: &Instance) -> Result<ReadPlan> {
-    formats::read_plan(Contents::of(path)?.as_file(), instance).with_context(|| path.display().to_string())
 }
 
 /// Finds out before the work is done whether `write` could keep its result.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use shared::formats::{Amount, InstanceOptions, Loaded, parse_amount, read_instance, short};
 use shared::instance::Rounding;
@@ -62,7 +62,7 @@ impl InstanceArgs {
         let (file, matrix) =
             (Contents::of(&self.file)?, self.matrix.as_deref().map(Contents::of).transpose()?);
         let loaded = read_instance(file.as_file(), matrix.as_ref().map(Contents::as_file), &options);
-        let loaded = loaded.map_err(naming_the_option).with_context(|| self.file.display().to_string())?;
+        let loaded = loaded.map_err(naming_the_option)?;
         loaded.notes.iter().for_each(|note| eprintln!("{note}"));
         Ok(loaded)
     }

@@ -1,6 +1,7 @@
 //! The network: every slot through the same layers, each layer told the slots' mean.
 
 use std::convert::Infallible;
+use std::ops::RangeFrom;
 
 use burn::module::{Module, Param, ParamId};
 use burn::nn::Linear;
@@ -37,6 +38,18 @@ pub struct Network {
     score: Linear,
 }
 
+/// The ids are counted and not random, because an optimiser's saved state finds its parameters by them.
+fn parameter<const D: usize>(
+    ids: &mut RangeFrom<u64>,
+    values: Vec<f32>,
+    shape: [usize; D],
+    device: &Device,
+) -> Param<Tensor<D>> {
+    let tensor = Tensor::from_data(TensorData::new(values, shape), device);
+    let id = ParamId::from(ids.next().unwrap_or_default());
+    Param::initialized(id, if device.is_autodiff() { tensor.require_grad() } else { tensor })
+}
+
 impl Layer {
     /// `slots` is [steps * SLOTS, inputs], and `common` is [steps, inputs].
     fn forward(&self, slots: Tensor<2>, common: Tensor<2>) -> Tensor<2> {
@@ -54,21 +67,13 @@ impl Network {
         device: &Device,
         mut values: impl FnMut(&str, &[usize]) -> Result<Vec<f32>, E>,
     ) -> Result<Self, E> {
-        // An optimiser's saved state finds its parameters by these ids.
-        let mut ids = (1_u64..).map(ParamId::from);
+        let mut ids = 1..;
         let mut linear = |name: &str, inputs: usize, outputs: usize, has_bias: bool| {
-            let weight =
-                TensorData::new(values(&format!("{name}.weight"), &[inputs, outputs])?, [inputs, outputs]);
+            let weight = values(&format!("{name}.weight"), &[inputs, outputs])?;
             let bias = has_bias.then(|| values(&format!("{name}.bias"), &[outputs])).transpose()?;
-            let mut id = || ids.next().unwrap_or_default();
             Ok(Linear {
-                weight: Param::initialized(id(), Tensor::from_data(weight, device).require_grad()),
-                bias: bias.map(|bias| {
-                    Param::initialized(
-                        id(),
-                        Tensor::from_data(TensorData::new(bias, [outputs]), device).require_grad(),
-                    )
-                }),
+                weight: parameter(&mut ids, weight, [inputs, outputs], device),
+                bias: bias.map(|bias| parameter(&mut ids, bias, [outputs], device)),
             })
         };
         let mut layer = |name: &str, own: usize, common: usize| {

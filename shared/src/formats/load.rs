@@ -33,6 +33,10 @@ pub fn read_instance(
     matrix: Option<File<'_>>,
     options: &InstanceOptions,
 ) -> Result<Loaded, Refusal> {
+    load(file, matrix, options).map_err(|refusal| refusal.within(file.name))
+}
+
+fn load(file: File<'_>, matrix: Option<File<'_>>, options: &InstanceOptions) -> Result<Loaded, Refusal> {
     let name = file.name.rsplit_once('.').map_or(file.name, |(stem, _)| stem);
     let text = (!file.is_workbook()).then(|| file.text()).transpose()?;
     if let Some(place) = text.as_deref().and_then(library::is_solomon_file) {
@@ -46,10 +50,8 @@ pub fn read_instance(
     };
     apply_fleet_options(&mut draft, options)?;
     if let Some(matrix) = matrix {
-        let roads = sheet::read_matrix(matrix, &draft.labels).map_err(|refusal| Refusal {
-            cause: format!("in the matrix {}, {}", quote(matrix.name), refusal.cause),
-            ..refusal
-        })?;
+        let roads =
+            sheet::read_matrix(matrix, &draft.labels).map_err(|refusal| refusal.within(matrix.name))?;
         if let Geometry::Coordinates(metric, coordinates) = std::mem::replace(&mut draft.geometry, roads) {
             draft.display = Some((metric, coordinates));
         }

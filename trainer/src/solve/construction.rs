@@ -7,12 +7,13 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use neural::pipeline::{Effort, Start};
 use neural::policy::Decoding;
-use shared::checker::check;
+use shared::formats::read_start;
 use shared::instance::Instance;
-use shared::refusal::{Refusal, quote};
+use shared::refusal::Refusal;
 
 use crate::device::DeviceChoice;
-use crate::{files, models};
+use crate::files::Contents;
+use crate::models;
 
 /// The choices that staged decoding makes in all: a few seconds on one core.
 const STAGED_STEPS: usize = 300_000;
@@ -72,7 +73,12 @@ impl Construction {
             )
             .into()),
             Some("auto" | "savings") => Ok(Start::Savings),
-            _ => users_plan(&self.start, instance),
+            _ => {
+                let mut notes = Vec::new();
+                let plan = read_start(Contents::of(&self.start)?.as_file(), instance, &mut notes)?;
+                notes.iter().for_each(|note| eprintln!("{note}"));
+                Ok(Start::Plan(plan))
+            }
         }
     }
 
@@ -103,30 +109,4 @@ impl Construction {
         eprintln!("device: {name}");
         Ok(Start::Policy(weights.policy(instance.problem(), &device).context("--model")?, decoding))
     }
-}
-
-fn users_plan(path: &Path, instance: &Instance) -> Result<Start> {
-    let read = files::read_plan(path, instance)?;
-    if read.plan.routes.iter().all(Vec::is_empty) {
-        return Err(Refusal::new(
-            format!("{} lists none of the instance's stops", path.display()),
-            "Give a plan for this instance",
-        )
-        .into());
-    }
-    if let [(_, first), others @ ..] = read.unknown.as_slice() {
-        eprintln!(
-            "The instance lacks {} and {} more of the starting plan's stops; they are left out.",
-            quote(first),
-            others.len()
-        );
-    }
-    if let [first, others @ ..] = check(instance, &read.plan).violations.as_slice() {
-        eprintln!(
-            "The starting plan is repaired first: {}, with {} more faults.",
-            first.describe(instance),
-            others.len()
-        );
-    }
-    Ok(Start::Plan(read.plan))
 }

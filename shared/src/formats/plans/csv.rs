@@ -77,6 +77,10 @@ pub fn write(Summary { instance, plan, .. }: Summary<'_>) -> String {
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }
 
+pub fn is_export_header(row: &Row) -> bool {
+    row.trimmed().take(3).eq([ROUTE, ORDER, NAME])
+}
+
 /// The rows may have been sorted since they were written: the Order column decides.
 pub fn read(file: File<'_>, text: Option<&str>) -> Result<Vec<Vec<String>>, Refusal> {
     let column = |header: &Row, name: &str| header.trimmed().position(|cell| cell.eq_ignore_ascii_case(name));

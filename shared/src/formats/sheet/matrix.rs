@@ -9,6 +9,14 @@ use crate::formats::{File, without_controls};
 use crate::instance::{Geometry, Label, MOST_MATRIX_NODES, too_many_nodes};
 use crate::refusal::{Place, Refusal, quote};
 
+/// Whether the header repeats the names that the first rows begin with.
+pub fn is_matrix(Table { header, rows, .. }: &Table) -> bool {
+    rows.len() > 1
+        && rows[..2]
+            .iter()
+            .all(|row| !row.cell(0).is_empty() && header.trimmed().skip(1).any(|name| name == row.cell(0)))
+}
+
 /// The matrix may list more places than `labels`, in any order.
 pub fn read_matrix(file: File<'_>, labels: &[Label]) -> Result<Geometry, Refusal> {
     let size = labels.len();

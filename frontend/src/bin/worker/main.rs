@@ -1,0 +1,66 @@
+//! The page's worker: it answers requests, and between them advances the current run.
+
+mod inputs;
+mod policy;
+mod run;
+
+use frontend::{Reply, Request, decode, encode};
+use futures::StreamExt;
+use futures::channel::mpsc::{UnboundedReceiver, unbounded};
+use gloo::events::EventListener;
+use wasm_bindgen::JsCast;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+use crate::inputs::Inputs;
+use crate::policy::Policies;
+use crate::run::Run;
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn reply(message: &Reply) {
+    // If the page is gone, there is no one left to tell.
+    let _ = scope().post_message(&encode(message));
+}
+
+fn main() {
+    console_error_panic_hook::set_once();
+    let (sender, requests) = unbounded();
+    let listener = EventListener::new(&scope(), "message", move |event| {
+        if let Some(request) = decode(&event.unchecked_ref::<MessageEvent>().data()) {
+            let _ = sender.unbounded_send(request);
+        }
+    });
+    listener.forget();
+    wasm_bindgen_futures::spawn_local(serve(requests));
+    reply(&Reply::Ready);
+}
+
+/// One task does everything in turn, so the replies of two runs never mix.
+async fn serve(mut requests: UnboundedReceiver<Request>) {
+    let (mut inputs, mut policies) = (Inputs::default(), Policies::default());
+    let mut run: Option<Run> = None;
+    loop {
+        let request = match run.as_mut().filter(|run| run.is_active()) {
+            Some(active) => match requests.try_recv() {
+                Ok(request) => Some(request),
+                Err(_) => {
+                    active.advance().await;
+                    continue;
+                }
+            },
+            None => requests.next().await,
+        };
+        match (request, run.as_mut()) {
+            (Some(Request::Solve(input, settings)), _) => match inputs.open(input) {
+                Ok(opened) => run = Some(Run::begin(opened, settings, &mut policies).await),
+                Err(refusal) => reply(&Reply::Refused(refusal, inputs.options())),
+            },
+            (Some(Request::Stop), Some(run)) => run.stop(),
+            (Some(Request::Export(format)), Some(run)) => run.export(format),
+            (Some(_), None) => {}
+            (None, _) => return,
+        }
+    }
+}
