@@ -6,10 +6,14 @@ use shared::event::Event;
 use shared::instance::Problem;
 use shared::plan::Plan;
 use shared::random::{Random, exponential};
-use shared::tune;
 
 use super::{Network, Observations, Rollout, SLOTS, Slots, Terrain};
 use crate::device::{DeviceError, read_back};
+
+const ROLLOUTS_PER_STAGE: usize = 16;
+const SHORTEST_SAMPLED_STRETCH: usize = 10;
+/// A trained policy is so sure of itself that short stretches would seldom differ at 1.
+const STAGE_TEMPERATURE: f32 = 2.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decoding {
@@ -28,7 +32,7 @@ impl Decoding {
     /// Staged decoding that makes about `steps` choices in all.
     pub fn staged(steps: usize, stops: usize) -> Self {
         let affordable = (steps / stops).max(1);
-        let rollouts = affordable.min(tune!("R", 16.0) as usize);
+        let rollouts = affordable.min(ROLLOUTS_PER_STAGE);
         // A later round makes half a rollout's choices, on average.
         Self::Staged { rollouts, stages: (2 * (affordable - rollouts) / rollouts).min(stops) }
     }
@@ -93,6 +97,7 @@ pub struct Decoder {
     stages_left: usize,
     /// How many more passes of this stage sample.
     sampling_left: usize,
+    temperature: f32,
     /// The choices that are final, and have been reported.
     settled: Rollout,
     best: Option<Rollout>,
@@ -127,6 +132,7 @@ impl Decoder {
             rollouts_per_stage: count,
             stages_left,
             sampling_left,
+            temperature: if stages_left > 0 { STAGE_TEMPERATURE } else { 1.0 },
             settled: Rollout::new(terrain, false),
             best: None,
         }
@@ -134,7 +140,7 @@ impl Decoder {
 
     /// One pass of the network. Returns the plan once it is final.
     pub async fn step(&mut self, mut report: impl FnMut(Event)) -> Result<Option<Plan>, DeviceError> {
-        let temperature = if self.sampling_left > 0 { tune!("TEMP", 1.0) as f32 } else { 0.0 };
+        let temperature = if self.sampling_left > 0 { self.temperature } else { 0.0 };
         self.sampling_left = self.sampling_left.saturating_sub(1);
         step_all(
             &self.network,
@@ -162,7 +168,7 @@ impl Decoder {
         self.rollouts = vec![self.settled.clone(); self.rollouts_per_stage];
         self.rollouts.iter_mut().step_by(2).for_each(|rollout| rollout.mirrored = true);
         (self.stages_left, self.sampling_left) =
-            (self.stages_left - 1, (tune!("W", 2.0) as usize * stretch).max(tune!("WMIN", 10.0) as usize));
+            (self.stages_left - 1, (2 * stretch).max(SHORTEST_SAMPLED_STRETCH));
         Ok(None)
     }
 

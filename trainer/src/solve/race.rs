@@ -26,6 +26,15 @@ const MOST_THREADS: usize = 1024;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
+/// The first signal asks for the best plan so far, and a second insists.
+pub fn listen_for_signals() -> Result<()> {
+    Ok(ctrlc::set_handler(|| {
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            process::exit(1);
+        }
+    })?)
+}
+
 pub struct Race {
     pub instance: Arc<Instance>,
     pub start: Start,
@@ -37,12 +46,6 @@ pub struct Race {
 
 impl Race {
     pub fn run(&self, threads: NonZeroUsize) -> Result<CheckedPlan> {
-        ctrlc::set_handler(|| {
-            // The first signal asks for the best plan so far, and a second insists.
-            if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-                process::exit(1);
-            }
-        })?;
         let bar = progress::bar("solving", BAR_LENGTH);
         let outcomes: Vec<_> = thread::scope(|scope| {
             let others: Vec<_> = (1..threads.get().min(MOST_THREADS) as u64)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::formats::numbered_lines;
+use crate::formats::{numbered_lines, opening_lines};
 use crate::refusal::{Place, Refusal, quote};
 
 const HEADERS: [&str; 12] = [
@@ -54,7 +54,7 @@ fn known(keyword: &str, among: &[&'static str]) -> Option<&'static str> {
 }
 
 pub fn is_library_file(text: &str) -> bool {
-    numbered_lines(text).take(100).map(|(_, line)| split_keyword(line)).any(|(keyword, value)| {
+    opening_lines(text).map(split_keyword).any(|(keyword, value)| {
         known(keyword, &SECTIONS).is_some()
             || known(keyword, &["EDGE_WEIGHT_TYPE", "TOUR_SECTION"]).is_some()
             || (keyword.eq_ignore_ascii_case("DIMENSION") && value.parse::<u64>().is_ok())

@@ -5,14 +5,14 @@
 
 use std::sync::Arc;
 
-use crate::instance::{Cost, Instance, Node};
+use crate::instance::{Cost, Geometry, Instance, Node};
 use crate::plan::Plan;
-use crate::spatial::Neighbours;
+use crate::spatial::{Neighbours, delaunay_neighbours};
 
 pub type City = usize;
 
-const NEIGHBOURS: usize = 24;
-const NEAREST_CANDIDATES: usize = 4;
+const NEIGHBOURS: usize = 8;
+const MOST_CANDIDATES: usize = 12;
 /// Above any gain that a chain of moves can gather.
 const FORBIDDEN: Cost = 1 << 52;
 
@@ -28,8 +28,10 @@ impl Graph {
         let size = instance.node_count();
         let exits_from = if instance.is_symmetric() { 0 } else { size };
         let mut graph = Self { instance, exits_from, candidates: Vec::new() };
-        graph.candidates =
-            (0..size + exits_from).map(|city| graph.choose_candidates(city, neighbours)).collect();
+        let around = delaunay_neighbours(graph.instance.points());
+        graph.candidates = (0..size + exits_from)
+            .map(|city| graph.choose_candidates(city, neighbours, &around[city % size]))
+            .collect();
         graph
     }
 
@@ -37,32 +39,31 @@ impl Graph {
         Neighbours::new(instance, NEIGHBOURS)
     }
 
-    /// The nearest few, and the others that no nearer candidate stands in the way of. Those
-    /// lead out of a cluster or a row, where the nearest alone would not.
-    fn choose_candidates(&self, city: City, neighbours: &Neighbours) -> Vec<(u32, Cost)> {
-        let size = self.instance.node_count();
-        let is_doubled = self.exits_from > 0;
-        let with_cost = |other: City| (other as u32, self.cost(city, other));
-        let mut others: Vec<_> = if is_doubled {
-            let far_side = if city < size { size } else { 0 };
-            (0..size).filter(|&node| node != city % size).map(|node| with_cost(node + far_side)).collect()
-        } else {
-            neighbours.of(city).iter().map(|&other| with_cost(other as City)).collect()
+    /// The nearest few, and those `around` the city in every direction.
+    fn choose_candidates(&self, city: City, neighbours: &Neighbours, around: &[Node]) -> Vec<(u32, Cost)> {
+        let cheapest = |others: &mut dyn Iterator<Item = City>, count: usize| {
+            let mut chosen: Vec<_> = others.map(|other| (other as u32, self.cost(city, other))).collect();
+            chosen.sort_unstable_by_key(|&(other, cost)| (cost, other));
+            chosen.dedup();
+            chosen.truncate(count);
+            chosen
         };
-        others.sort_by_key(|&(_, cost)| cost);
-        let mut chosen: Vec<(u32, Cost)> = Vec::new();
-        for (rank, (other, cost)) in
-            others.into_iter().enumerate().take(if is_doubled { 8 } else { NEIGHBOURS })
-        {
-            let in_the_way = |&(nearer, reach): &(u32, Cost)| {
-                (reach as f64).hypot(self.cost(nearer as City, other as City) as f64) < 1.1 * cost as f64
-                    && reach > 0
-            };
-            if rank < NEAREST_CANDIDATES || (chosen.len() < 8 && !chosen.iter().any(in_the_way)) {
-                chosen.push((other, cost));
-            }
+        let size = self.instance.node_count();
+        if self.exits_from > 0 {
+            let far_side = if city < size { size } else { 0 };
+            return cheapest(
+                &mut (0..size).filter(|&node| node != city % size).map(|node| node + far_side),
+                NEIGHBOURS,
+            );
         }
-        chosen
+        // A matrix's points are only a sketch, and cannot be trusted to find its near pairs.
+        let is_sketch = matches!(self.instance.distances().geometry(), Geometry::Matrix { .. });
+        let nearest = neighbours.of(city).iter().take(if is_sketch || around.is_empty() {
+            NEIGHBOURS
+        } else {
+            crate::tune!("NC", 4.0) as usize
+        });
+        cheapest(&mut nearest.map(|&other| other as City).chain(around.iter().copied()), MOST_CANDIDATES)
     }
 
     pub fn size(&self) -> usize {
@@ -71,7 +72,7 @@ impl Graph {
 
     /// Cheapest first.
     #[inline]
-    pub fn candidates(&self, city: City) -> impl Iterator<Item = (City, Cost)> + '_ {
+    pub fn candidates(&self, city: City) -> impl ExactSizeIterator<Item = (City, Cost)> + '_ {
         self.candidates[city].iter().map(|&(other, cost)| (other as City, cost))
     }
 

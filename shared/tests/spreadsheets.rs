@@ -1,0 +1,251 @@
+//! Sheets of stops, as people save them.
+
+use std::io::{Cursor, Write};
+
+use shared::formats::{File, InstanceOptions, Loaded, Role, read_instance};
+use shared::instance::Problem;
+use shared::refusal::{Question, Refusal};
+
+const CLEAN: &str = "Name,Latitude,Longitude,Demand,Phone
+Dépôt,52.5,13.4,0,030 1
+Müller,52.52,13.45,1.5,030 2
+Café Señor,52.48,13.35,1200,030 3
+";
+
+fn file(bytes: &[u8]) -> File<'_> {
+    File { name: "stops", bytes }
+}
+
+fn with_capacity() -> InstanceOptions {
+    InstanceOptions { capacity: Some(2000.into()), ..InstanceOptions::default() }
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Loaded, Refusal> {
+    read_instance(file(bytes.as_ref()), None, &with_capacity())
+}
+
+/// Each node's name, demand and place.
+fn contents(Loaded { instance, .. }: Loaded) -> Vec<String> {
+    let describe = |node| {
+        format!(
+            "{} {} {:?}",
+            instance.label(node),
+            instance.amount(instance.demand(node)),
+            instance.degrees(node).unwrap()
+        )
+    };
+    (0..instance.node_count()).map(describe).collect()
+}
+
+const EXPECTED: [&str; 3] =
+    ["Dépôt 0 [13.4, 52.5]", "Müller 1.5 [13.45, 52.52]", "Café Señor 1200 [13.35, 52.48]"];
+
+fn workbook(sheet_data: &str) -> Vec<u8> {
+    let relation = |kind: &str, target: &str| {
+        format!(
+            r#"<Relationships><Relationship Id="r1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
+        )
+    };
+    let parts = [
+        ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
+        ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/sheet1.xml")),
+        ("xl/workbook.xml", r#"<workbook xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><sheets><sheet name="Stops" sheetId="1" r:id="r1"/></sheets></workbook>"#.into()),
+        ("xl/worksheets/sheet1.xml", format!("<worksheet><sheetData>{sheet_data}</sheetData></worksheet>")),
+    ];
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, xml) in parts {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(xml.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+fn sheet_data(csv: &str) -> String {
+    let cell = |text: &str| match text.parse::<f64>() {
+        Ok(_) => format!("<c><v>{text}</v></c>"),
+        Err(_) => format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#),
+    };
+    csv.lines().map(|line| format!("<row>{}</row>", line.split(',').map(cell).collect::<String>())).collect()
+}
+
+#[test]
+fn every_way_of_saving_gives_the_clean_result() {
+    let continental = CLEAN.replace(',', ";").replace('.', ",");
+    let files: Vec<Vec<u8>> = vec![
+        CLEAN.into(),
+        CLEAN.replace(',', "\t").replace('\n', "\r\n").into(),
+        CLEAN.replace(',', " , ").replace('\n', "\r").into(),
+        CLEAN.replace("1200", "\"1,200\"").into(),
+        CLEAN.replace("Müller,52.52", "\"Müller\",\"52.52°\"").replace(",0,", ",,").into(),
+        CLEAN.replace("Name,Latitude,Longitude,Demand", " CUSTOMER ,lat.,Lng (deg),Weight [kg]").into(),
+        format!(
+            "Monday's round\nLatitude checked, all fine\n,,,,\n\n{}Total,,,1201.5,\n",
+            CLEAN.replace("\nM", "\n,,,,\n\nM")
+        )
+        .into(),
+        format!("\u{feff}sep=;\n{continental}").into(),
+        continental.replace("1200", "1.200").into(),
+        continental.replace("1200", "1\u{a0}200,00").into(),
+        encoding_rs::WINDOWS_1252.encode(&continental).0.into(),
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        workbook(&sheet_data(&format!("Monday\n{CLEAN}").replace("1.5", "1.5000000000000002"))),
+    ];
+    for (index, bytes) in files.into_iter().enumerate() {
+        let loaded = read(bytes).unwrap_or_else(|refusal| panic!("file {index}: {refusal}"));
+        assert_eq!(loaded.instance.columns()[0].cells, ["030 1", "030 2", "030 3"], "file {index}");
+        assert_eq!(contents(loaded), EXPECTED, "file {index}");
+    }
+}
+
+#[test]
+fn western_names_survive_windows_1252() {
+    for name in [
+        "Zoë",
+        "Ærø",
+        "Søren",
+        "São João",
+        "Peña",
+        "Straße",
+        "Crème brûlée",
+        "Ångström",
+        "Œuvre",
+        "O’Neil – €",
+        "Þór",
+        "Città",
+        "Île",
+        "Ì",
+    ] {
+        let text = format!("Name,X,Y\nHome,0,0\n{name},3,4\n");
+        let loaded = read_instance(
+            file(&encoding_rs::WINDOWS_1252.encode(&text).0),
+            None,
+            &InstanceOptions::default(),
+        )
+        .unwrap();
+        assert_eq!(loaded.instance.label(1).to_string(), name);
+    }
+}
+
+#[test]
+fn distances_are_great_circles_and_the_notes_say_so() {
+    let text = "city,lat,lon\nLondon,51.5074,-0.1278\nParis,48.8566,2.3522\n";
+    let Loaded { instance, notes, .. } =
+        read_instance(file(text.as_bytes()), None, &InstanceOptions::default()).unwrap();
+    assert_eq!(instance.problem(), Problem::Tsp);
+    assert!((instance.distances().length(0, 1) - 343.56).abs() < 0.01);
+    assert!(notes[0].contains("straight lines in kilometres"));
+}
+
+#[test]
+fn the_depot_is_chosen_or_marked_or_first_and_else_asked_for() {
+    let depot = |text: &str, chosen: Option<&str>| {
+        let options = InstanceOptions { depot: chosen.map(Into::into), ..with_capacity() };
+        read_instance(file(text.as_bytes()), None, &options)
+            .map(|loaded| loaded.instance.label(0).to_string())
+            .map_err(|refusal| refusal.question)
+    };
+    assert_eq!(depot("name,x,y,demand\nA,0,0,\nB,1,1,0", None), Ok("A".into()));
+    assert_eq!(depot("name,x,y,demand,depot\nA,0,0,0,no\nB,1,1,,X", None), Ok("B".into()));
+    assert_eq!(depot("name,x,y,demand,type\nA,0,0,2,shop\nB,1,1,0,Depot", None), Ok("B".into()));
+    assert_eq!(depot("name,x,y,demand\nA,0,0,2\nB,1,1,", Some("b")), Ok("B".into()));
+    assert_eq!(depot("name,x,y,demand\nA,0,0,2\nB,1,1,", None), Err(Some(Question::Depot)));
+    assert_eq!(depot("name,x,y,demand\nA,0,0,0\nB,1,1,1", Some("C")), Err(Some(Question::Depot)));
+}
+
+#[test]
+fn each_ambiguity_is_refused_with_its_row_and_cause() {
+    let faults = [
+        ("52.52,", ",", "row 3: the value under \"Latitude\" is missing"),
+        ("\nMüller,52.52", "\n\n\nMüller,152.52", "row 5: the latitude 152.52 is past 90"),
+        ("\nMüller,52.52", "\r\n\r\nMüller,NaN", "row 4: the value under \"Latitude\" is \"NaN\""),
+        ("1.5", "", "row 3: the value under \"Demand\" is missing"),
+        ("1.5", "2 boxes", "row 3: the value under \"Demand\" is \"2 boxes\""),
+        ("1.5", "2001", "row 3: stop \"Müller\" has the demand 2001, above the capacity 2000"),
+        ("52.52,13.45", "52,52,13,45", "row 3: the row has 7 cells, and the header has 5"),
+        ("030 2", "\"030 2", "row 3: a quote opens here and swallows the rows below"),
+        ("Müller", "Dépôt", "row 3: the name \"Dépôt\" is already used in row 2"),
+        ("Phone", "Delivery window", "row 1: the column \"Delivery window\" looks like time windows"),
+        ("Phone", "PickupQty", "row 1: the column \"PickupQty\" looks like pickups"),
+        ("Phone", "Volume", "row 1: the column \"Volume\" gives a second demand"),
+        ("Latitude", "North", "no header row that names two coordinates"),
+    ];
+    for (from, to, expected) in faults {
+        let message = read(CLEAN.replacen(from, to, 1)).unwrap_err().to_string();
+        assert!(message.contains(expected), "{to:?} gave {message:?}");
+    }
+    assert!(
+        read("name,x,y,demand\nA,0,0,0\nB,1,1,\"1,200\"")
+            .unwrap_err()
+            .cause
+            .contains("decimals or for thousands")
+    );
+    assert!(
+        read("name,x,y,demand,depot\nA,0,0,0,1\nB,1,1,0,1").unwrap_err().cause.contains("several depots")
+    );
+    let no_capacity = read_instance(file(CLEAN.as_bytes()), None, &InstanceOptions::default());
+    assert_eq!(no_capacity.unwrap_err().question, Some(Question::Capacity));
+}
+
+#[test]
+fn an_ignored_column_is_still_carried() {
+    let options = InstanceOptions { ignored_columns: vec!["due time".into()], ..with_capacity() };
+    let loaded = read_instance(file(CLEAN.replace("Phone", "Due time").as_bytes()), None, &options).unwrap();
+    assert_eq!(loaded.instance.columns()[0].header, "Due time");
+    assert!(
+        read_instance(file(CLEAN.as_bytes()), None, &options)
+            .unwrap_err()
+            .cause
+            .contains("no column \"due time\"")
+    );
+}
+
+#[test]
+fn a_road_matrix_is_matched_by_name() {
+    let roads =
+        "km;Müller;Elsewhere;Café Señor;Dépôt\nCafé Señor;1,5;9;-;2\nDépôt;3;9;4;0\nMüller;;9;5;6,25\n";
+    let with_roads = |roads: &str| {
+        read_instance(
+            file(CLEAN.as_bytes()),
+            Some(File { name: "roads", bytes: roads.as_bytes() }),
+            &with_capacity(),
+        )
+    };
+    let loaded = with_roads(roads).unwrap();
+    let lengths: Vec<_> = (0..9).map(|at| loaded.instance.distances().length(at / 3, at % 3)).collect();
+    assert_eq!(lengths, [0.0, 3.0, 4.0, 6.25, 0.0, 5.0, 2.0, 1.5, 0.0]);
+    assert_eq!(contents(loaded), EXPECTED);
+    assert!(
+        with_roads(&roads.replace("\nMüller", "\nMuller"))
+            .unwrap_err()
+            .to_string()
+            .starts_with("roads: stop \"Müller\" has no row")
+    );
+    assert!(
+        with_roads(&roads.replace(";3;", ";;"))
+            .unwrap_err()
+            .to_string()
+            .contains("row 3: the distance from \"Dépôt\" to \"Müller\" is missing")
+    );
+    assert_eq!(
+        [roads, CLEAN, "Route #1: 1 2"].map(|text| Role::of(file(text.as_bytes()))),
+        [Role::Matrix, Role::Instance, Role::Plan]
+    );
+}
+
+#[test]
+fn a_workbook_is_never_allocated_from_its_claims() {
+    let far_corner = format!(r#"{}<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>"#, sheet_data(CLEAN));
+    assert!(
+        read(workbook(&far_corner))
+            .unwrap_err()
+            .to_string()
+            .contains("row 1048576: the value under \"Longitude\" is missing")
+    );
+    assert!(
+        read(&workbook(&sheet_data(CLEAN))[..300])
+            .unwrap_err()
+            .cause
+            .contains("not a readable xlsx workbook")
+    );
+}

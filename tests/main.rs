@@ -1,0 +1,8 @@
+//! Tests of what `scripts/test` has built: `target/release/routeloom`, and the site in `dist/`.
+
+mod browser;
+mod command_line;
+mod conformance;
+mod page;
+mod program;
+mod training;

@@ -1,0 +1,118 @@
+//! The page, as its users meet it.
+
+use crate::browser::{Page, wait_until};
+use crate::conformance::folder;
+
+/// Solves the file, and has the program check the downloaded plan against the cost shown.
+fn solve_and_check(page: &Page, name: &str, extension: &str) -> f64 {
+    page.pick(&page.scratch.path(name));
+    page.wait_for_value("phase", "constructing");
+    page.wait_for_value("phase", "done");
+    assert_eq!(page.value("origin").unwrap(), "policy");
+    page.download(extension);
+    assert_eq!(page.scratch.checked_cost(&format!("{name} plan.{extension}")), page.cost());
+    page.cost()
+}
+
+#[test]
+fn a_software_adapter_is_passed_over_and_the_search_improves_the_policys_plan() {
+    let page = Page::open("?time=1");
+    page.screenshot("empty");
+    for (problem, name, extension) in [("cvrp", "a.vrp", "sol"), ("tsp", "a.tsp", "tour")] {
+        page.scratch.succeed(&format!("generate --problem {problem} --stops 200 --output {name}"));
+        let built = page.scratch.solved_cost(&format!("{name} --start policy --decode greedy --search none"));
+        assert!(solve_and_check(&page, name, extension) < built);
+        assert_eq!(page.value("device").unwrap(), "cpu");
+    }
+}
+
+#[test]
+fn webgpu_builds_the_plan_that_the_cpu_builds() {
+    let page = Page::open("?device=webgpu&time=0");
+    page.scratch.succeed("generate --stops 6 --distribution uniform --capacity 15 --output tiny.vrp");
+    let on_cpu = page.scratch.solved_cost("tiny.vrp --start policy --decode greedy --search none");
+    assert_eq!(solve_and_check(&page, "tiny.vrp", "sol"), on_cpu);
+    assert_eq!(page.value("device").unwrap(), "webgpu");
+    page.screenshot("webgpu");
+}
+
+#[test]
+fn benchmarks_are_built_improved_and_downloaded() {
+    let Some(instances) = folder("ROUTELOOM_INSTANCES") else { return };
+    let page = Page::open("?device=cpu&time=3");
+    for (path, extension, best_known) in
+        [("cvrplib/X/X-n502-k39.vrp", "sol", 69_226.0), ("tsplib/pr1002.tsp", "tour", 259_045.0)]
+    {
+        let name = page.scratch.copy(&instances.join(path));
+        let cost = solve_and_check(&page, &name, extension);
+        page.wait_for_text("gap", &format!("{:+.2}%", 100.0 * (cost / best_known - 1.0)));
+        page.screenshot(&name);
+    }
+}
+
+#[test]
+fn a_sample_grows_stop_by_stop_and_neither_a_bad_file_nor_stop_loses_its_plan() {
+    let page = Page::open("?time=100000");
+    page.click("[data-testid=sample]:nth-child(2)");
+    let routes = || {
+        page.evaluate("Number(document.querySelector('[data-testid=routes]')?.textContent ?? 0)")
+            .as_u64()
+            .unwrap()
+    };
+    let early = wait_until("a few routes", || Some(routes()).filter(|&routes| routes > 8));
+    page.screenshot("constructing");
+    page.wait_for_value("phase", "improving");
+    assert!(early < routes());
+    let first = page.cost();
+
+    page.drop_file(
+        "<b>bad.tsp",
+        "DIMENSION: 2\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 NaN 1\n",
+    );
+    page.wait_for_text("error", "<b>bad.tsp: line 5: the x coordinate of node 2");
+    assert_eq!(page.value("phase").unwrap(), "improving");
+    page.screenshot("refused");
+
+    page.click("[data-testid=stop]");
+    page.wait_for_value("phase", "done");
+    page.download("sol");
+    page.scratch.succeed("generate --stops 600 --seed 1 --output sample.vrp");
+    assert!(page.cost() <= first && page.scratch.checked_cost("sample.vrp plan.sol") == page.cost());
+}
+
+#[test]
+fn a_dispatcher_is_asked_for_what_the_sheet_lacks_and_can_add_roads_and_a_plan() {
+    let sheet = "Name\tLat\tLon\tDemand\tDue\n=1+1\t52.52\t13.40\t2\t9:00\n<img src=x>\t52.47\t13.40\t\t\na,b\t52.50\t13.33\t3\t\n";
+    let page = Page::open("?time=0.1");
+    page.paste(sheet);
+    page.wait_for_text("error", "\"Due\" looks like time windows");
+    page.click("form button");
+    page.wait_for_text("error", "no depot is marked");
+    page.type_into("[name=depot]", "<img src=x>");
+    page.click("form button");
+    page.wait_for_text("error", "no capacity");
+    page.screenshot("asking");
+    page.type_into("[name=capacity]", "5");
+    page.click("form button");
+    page.wait_for_value("phase", "done");
+    assert_eq!(
+        page.evaluate(
+            "document.images.length + ' ' + document.body.innerText.includes('The depot is \"<img src=x>\"')"
+        ),
+        "0 true"
+    );
+
+    page.scratch.write("same.tsv", &sheet.replace("Due", "Type").replace("\t\t\n", "\t\tdepot\n"));
+    for extension in ["sol", "tour", "json", "csv", "geojson", "gpx", "svg"] {
+        page.download(extension);
+        assert_eq!(
+            page.scratch.checked_cost(&format!("same.tsv plan.{extension} --capacity 5")),
+            page.cost()
+        );
+    }
+
+    page.drop_file("roads.csv", ";=1+1;<img src=x>;a,b\n=1+1;0;1;20\n<img src=x>;30;0;2\na,b;4;50;0\n");
+    page.wait_for_value("cost", "7");
+    page.pick(&page.scratch.path("plan.csv"));
+    page.wait_for_value("origin", "plan");
+}
