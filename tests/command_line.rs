@@ -104,6 +104,7 @@ infeasible: cost 22
 fn bad_input_exits_with_2_before_any_search_and_loses_nothing() {
     let scratch = with_instances();
     scratch.write("junk", "not weights");
+    scratch.write("yesterday.sol", "Route #1: 1");
     let tsp_weights = scratch.copy(&root().join("models/tsp.safetensors"));
     let refusals = [
         ("missing.vrp", "cannot read missing.vrp"),
@@ -113,6 +114,9 @@ fn bad_input_exits_with_2_before_any_search_and_loses_nothing() {
         ("a.vrp --output nowhere/a.sol", "cannot write nowhere/a.sol"),
         ("a.vrp --output a.pdf", "no export format \".pdf\""),
         ("a.vrp --output a.gpx", "needs latitude and longitude"),
+        ("a.vrp --start yesterday.sol --output yesterday.sol", "it is one of the input files"),
+        ("a.vrp --decode greedy --rollouts 9", "greedy decoding makes one rollout"),
+        ("a.vrp --start savings --device gpu", "are for the policy"),
         ("a.vrp --start junk", "junk: the file is not a plan"),
         ("a.vrp --model junk", "junk: this is not a weights file"),
         (&format!("a.vrp --model {tsp_weights}"), "the weights are a TSP policy"),
@@ -149,4 +153,23 @@ fn a_signal_ends_the_search_with_its_best_plan() {
     Command::new("sh").args(["-c", &format!("kill -TERM {}", solving.id())]).status().unwrap();
     assert!(solving.wait().unwrap().success());
     assert_eq!(scratch.checked_cost("square.csv plan.sol --capacity 5"), 20.0);
+}
+
+#[test]
+#[cfg(unix)]
+fn bench_believes_only_its_own_check() {
+    let scratch = Scratch::new();
+    scratch.write("square.csv", "x,y\n0,0\n3,0\n3,4\n0,4\n");
+    scratch.write("crossed.sol", "Route #1: 2 1 3\nCost 1\n");
+    scratch.write("short.sol", "Route #1: 1\nCost 1\n");
+    let peers = ["crossed", "short"].map(|name| format!("--peer={name}=cp {name}.sol {{output}}"));
+    let output = scratch
+        .command("bench square.csv --time 0.05 --seeds 2 --output runs.csv")
+        .args(peers)
+        .output()
+        .unwrap();
+    let costs: Vec<_> =
+        scratch.read("runs.csv").lines().map(|line| line.split(',').nth(4).unwrap().to_owned()).collect();
+    assert_eq!(costs, ["cost", "14.0", "18.0", "", "14.0", "18.0", ""]);
+    assert_eq!(output.status.code(), Some(1));
 }

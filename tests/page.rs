@@ -116,3 +116,20 @@ fn a_dispatcher_is_asked_for_what_the_sheet_lacks_and_can_add_roads_and_a_plan()
     page.pick(&page.scratch.path("plan.csv"));
     page.wait_for_value("origin", "plan");
 }
+
+#[test]
+fn options_apply_to_the_refused_file_and_a_run_without_a_plan_gives_way_to_the_last_one() {
+    let page = Page::open("?time=0.1");
+    page.drop_file("tour.csv", "x,y\n0,0\n3,0\n3,4\n");
+    page.wait_for_value("cost", "12");
+    page.drop_file("heavy.csv", "x,y,demand,capacity\n0,0,0,5\n1,0,6,\n2,0,6,\n3,0,6,\n");
+    page.wait_for_text("error", "above the capacity 5");
+    page.click("summary");
+    page.type_into("[name=capacity]", "10");
+    page.type_into("[name=vehicles]", "2");
+    page.click("form button");
+    page.wait_for_text("error", "no plan with at most 2 vehicles");
+    page.wait_for_text("name", "tour");
+    page.download("sol");
+    assert_eq!(page.scratch.read("plan.sol").lines().last(), Some("Cost 12"));
+}

@@ -48,7 +48,7 @@ fn a_killed_run_resumes_to_the_weights_of_an_unbroken_one() {
     let mut log = BufReader::new(training.stderr.take().unwrap()).lines();
     assert!(log.any(|line| line.unwrap().starts_with("step 20 ")));
     training.kill().unwrap();
-    training.wait().unwrap();
+    assert!(!training.wait().unwrap().success(), "the run ended before it was killed");
     scratch.succeed("train short.toml --device cpu --output broken --resume");
     let [whole, broken] =
         ["whole", "broken"].map(|run| fs::read(scratch.path(run).join("policy.safetensors")).unwrap());

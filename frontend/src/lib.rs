@@ -66,6 +66,13 @@ pub enum Request {
     Export(ExportFormat),
 }
 
+/// The file that `Input::Options` would apply to, and its options so far.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    pub file: String,
+    pub options: InstanceOptions,
+}
+
 /// What the page needs to know of an instance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scene {
@@ -75,7 +82,7 @@ pub struct Scene {
     pub benchmark: Option<Benchmark>,
     pub notes: Vec<String>,
     pub formats: Vec<ExportFormat>,
-    pub options: InstanceOptions,
+    pub subject: Subject,
     pub processor: Processor,
     pub origin: Origin,
 }
@@ -104,10 +111,9 @@ pub enum Reply {
     /// The worker has loaded. It would miss a request sent before this.
     Ready,
     Opened(Scene),
-    /// With the options that were tried.
-    Refused(Refusal, InstanceOptions),
+    Refused(Refusal, Option<Subject>),
     Updated(Update),
-    /// The run has ended early.
+    /// The run has ended early. If it never had a plan, the last run that did is current again.
     Failed(String),
     Exported(NamedBytes),
 }

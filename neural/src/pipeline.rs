@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use shared::checker::{CheckedPlan, certify};
 use shared::event::{Event, Origin};
-use shared::instance::Instance;
+use shared::instance::{Instance, Problem};
 use shared::plan::Plan;
 use shared::random::{Random, seeded};
 use shared::savings::savings;
@@ -47,7 +47,9 @@ pub enum Effort {
 pub enum SolveError {
     #[error(transparent)]
     Device(#[from] DeviceError),
-    #[error("no plan with at most {0} vehicles was found. Allow more time, or more vehicles")]
+    #[error(
+        "no plan with at most {0} vehicles was found before the search ended. Allow more vehicles, or a longer search"
+    )]
     FleetNotMet(usize),
     #[error("the solver made a plan that fails its check, which is a fault in Routeloom: {0}")]
     FailedCheck(String),
@@ -76,11 +78,13 @@ pub struct Solver {
     is_done: bool,
 }
 
-/// The iterations for an instance when the user sets no budget: about a second for each hundred
-/// stops, and growing more slowly from there.
+/// The iterations for an instance when the user sets no budget: an instant for ten stops, about a
+/// second for a few hundred, and then growing with the square root of the size.
 pub fn default_iterations(instance: &Instance) -> u64 {
     let stops = instance.stops().len() as f64;
-    (20.0 * stops * stops).min(25_000.0 * stops.sqrt()) as u64 + 2_000
+    let rebuilds = (30.0 * stops * stops).min(30_000.0 * stops.sqrt()) as u64;
+    // A kick and its descent cost about as much as this many rebuilds.
+    2_000 + if instance.problem() == Problem::Tsp { rebuilds / 30 } else { rebuilds }
 }
 
 impl Solver {
@@ -170,9 +174,7 @@ impl Solver {
         self.is_done = self.has_plan && self.effort == Effort::FirstPlan;
         (self.first_plan, self.stage) = (plan, Stage::Constructed);
         report(Event::Constructed(origin));
-        if self.has_plan {
-            report(Event::PlanImproved);
-        }
+        report(if self.has_plan { Event::PlanImproved } else { Event::Repairing });
     }
 
     /// The best plan so far, checked. Call it after an [`Event::PlanImproved`], or when done.

@@ -22,6 +22,8 @@ pub enum Event {
         to: Node,
     },
     Constructed(Origin),
+    /// The first plan is not feasible, so the search must mend it before there is a plan to show.
+    Repairing,
     /// The solver's best plan has changed.
     PlanImproved,
 }

@@ -40,6 +40,9 @@ impl Sample {
         if self.stops >= crate::instance::MOST_NODES {
             return Err(crate::instance::too_many_nodes(crate::instance::MOST_NODES));
         }
+        if self.problem == Problem::Tsp && self.capacity.is_some() {
+            return Err(Refusal::new("a tour has no capacity", "Leave the capacity out"));
+        }
         let random = &mut seeded(self.seed, 0);
         let nodes = self.stops + usize::from(self.problem == Problem::Cvrp);
         let (style, points) = match self.distribution {
@@ -60,6 +63,13 @@ impl Sample {
             Distribution::X => x_demands(&points, random),
         };
         demands[0] = 0;
+        let largest = demands.iter().copied().max().unwrap_or(0);
+        if self.capacity.is_some_and(|capacity| capacity < largest) {
+            return Err(Refusal::new(
+                format!("the largest demand drawn is {largest}"),
+                "Give at least that capacity",
+            ));
+        }
         draft.with_demands(&demands, self.capacity.unwrap_or(capacity)).validate()
     }
 }

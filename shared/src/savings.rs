@@ -92,8 +92,7 @@ impl<'a> Paths<'a> {
             head = if head.last == from { head } else { head.reversed() };
             tail = if tail.first == to { tail } else { tail.reversed() };
         }
-        let totals = (head.totals + tail.totals).longer_by(self.instance.cost(from, to));
-        let path = Piece { first: head.first, last: tail.last, totals };
+        let path = self.instance.join(head, tail);
         (head.last == from
             && tail.first == to
             && self.instance.limits().allows(self.instance.round_trip(path)))

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use shared::checker::{certify, check};
-use shared::instance::{Draft, Instance, Problem, Rounding};
+use shared::instance::{Draft, Geometry, Instance, Problem, Rounding};
 use shared::plan::Plan;
 use shared::random::seeded;
 use shared::savings::savings;
 use shared::search::{self, Progress};
+use shared::spatial::Neighbours;
 use shared::testing::{random_cvrp, random_tsp};
 
 fn improve(instance: &Arc<Instance>, start: &Plan, slices: u32) -> Option<f64> {
@@ -112,4 +113,44 @@ fn a_tour_that_is_all_fixed_is_the_answer() {
     draft.fixed_edges = vec![(0, 2), (2, 1), (1, 3), (3, 0)];
     let instance = Arc::new(draft.validate().unwrap());
     assert_eq!(improve(&instance, &savings(&instance), 2), Some(18.0));
+}
+
+fn grid_point(index: usize) -> [f64; 2] {
+    [(index * 37 % 101) as f64 * 10.0, (index * index * 13 % 89) as f64 * 10.0]
+}
+
+#[test]
+fn missing_roads_do_not_hinder_the_search() {
+    let cost_with = |is_missing: fn(usize, usize) -> bool| {
+        let length = |at: usize| {
+            let ([ax, ay], [bx, by]) = (grid_point(at / 60), grid_point(at % 60));
+            if is_missing(at / 60, at % 60) { 999_999_999.0 } else { (ax - bx).hypot(ay - by) }
+        };
+        let geometry = Geometry::Matrix { size: 60, entries: (0..3600).map(length).collect() };
+        let demands: Vec<_> = (0..60).map(|node| (node * 7 % 9).max(node.min(1))).collect();
+        let instance = Arc::new(
+            Draft::new("roads", geometry, Rounding::None).with_demands(&demands, 30).validate().unwrap(),
+        );
+        improve(&instance, &Plan::default(), 40).unwrap()
+    };
+    let (open, blocked) =
+        (cost_with(|_, _| false), cost_with(|from, to| from > 0 && from < to && (from + to) % 11 == 0));
+    assert!(blocked < 1.04 * open, "{blocked} against {open}");
+}
+
+#[test]
+fn many_stops_at_each_address_cost_no_more_than_one() {
+    let draft = |copies: usize| {
+        Draft::in_plane(
+            "addresses",
+            &(0..30 * copies).map(|stop| grid_point(stop % 30)).collect::<Vec<_>>(),
+            Rounding::None,
+        )
+    };
+    let solve = |draft: Draft| improve(&Arc::new(draft.validate().unwrap()), &Plan::default(), 10).unwrap();
+    assert!((solve(draft(50)) - solve(draft(1))).abs() < 1e-6);
+
+    let crowded = draft(50).validate().unwrap();
+    let near = Neighbours::new(&crowded, 12);
+    assert_eq!(near.of(7).iter().filter(|&&other| crowded.cost(7, other as usize) == 0).count(), 3);
 }

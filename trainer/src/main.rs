@@ -1,5 +1,6 @@
 //! The `routeloom` program.
 
+mod bench;
 mod check;
 mod device;
 mod files;
@@ -30,6 +31,7 @@ enum Command {
     Solve(solve::Solve),
     Check(check::Check),
     Generate(generate::Generate),
+    Bench(bench::Bench),
     Train(train::Train),
 }
 
@@ -38,6 +40,7 @@ fn main() -> ExitCode {
         Command::Solve(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Generate(command) => command.run(),
+        Command::Bench(command) => command.run(),
         Command::Train(command) => command.run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -93,6 +93,8 @@ pub struct Decoder {
     network: Network,
     random: Random,
     rollouts: Vec<Rollout>,
+    /// The first stage's other rollouts. One runs ahead of them, so that there is soon a plan to stop with.
+    waiting: Vec<Rollout>,
     rollouts_per_stage: usize,
     stages_left: usize,
     /// How many more passes of this stage sample.
@@ -128,7 +130,8 @@ impl Decoder {
         Self {
             network,
             random,
-            rollouts: (0..count).map(start).collect(),
+            rollouts: vec![start(0)],
+            waiting: (1..count).map(start).collect(),
             rollouts_per_stage: count,
             stages_left,
             sampling_left,
@@ -150,13 +153,19 @@ impl Decoder {
         )
         .await?;
 
-        if let ([only], None, 0) = (self.rollouts.as_slice(), &self.best, self.stages_left) {
+        if let ([only], 1, 0, None) =
+            (self.rollouts.as_slice(), self.rollouts_per_stage, self.stages_left, &self.best)
+        {
             settle(&mut self.settled, only, usize::MAX, &mut report);
         }
         if !self.rollouts.iter().all(Rollout::is_done) {
             return Ok(None);
         }
         self.best = self.best.take().into_iter().chain(self.rollouts.drain(..)).min_by_key(Rollout::cost);
+        if !self.waiting.is_empty() {
+            self.rollouts.append(&mut self.waiting);
+            return Ok(None);
+        }
         let Some(best) = self.best.as_ref().filter(|_| self.stages_left > 0) else {
             return Ok(self.conclude(report));
         };

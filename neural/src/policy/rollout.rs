@@ -119,17 +119,12 @@ impl Rollout {
     fn extended(&self, stop: Node) -> (Piece, Piece) {
         let instance = &self.terrain.instance;
         let piece = instance.piece(stop);
-        let join = |head: Piece, tail: Piece| Piece {
-            first: head.first,
-            last: tail.last,
-            totals: (head.totals + tail.totals).longer_by(instance.cost(head.last, tail.first)),
-        };
         match self.leg {
             Leg::Opening => (piece, piece),
-            Leg::Forward => (piece, join(self.route, piece)),
+            Leg::Forward => (piece, instance.join(self.route, piece)),
             Leg::Backward => {
                 let piece = if instance.is_symmetric() { piece.reversed() } else { piece };
-                (piece, join(piece, self.route))
+                (piece, instance.join(piece, self.route))
             }
         }
     }
@@ -139,6 +134,16 @@ impl Rollout {
     pub(super) fn fits(&self, stop: Node) -> bool {
         let instance = &self.terrain.instance;
         instance.limits().allows(instance.round_trip(self.extended(stop).1))
+    }
+
+    /// Whether the step to `node` has a road. The network sees only positions, and cannot tell.
+    pub(super) fn has_road_to(&self, node: Node) -> bool {
+        let distances = self.terrain.instance.distances();
+        match self.leg {
+            Leg::Opening => true,
+            Leg::Backward => !distances.is_roadless(node, self.route.first),
+            Leg::Forward => !distances.is_roadless(self.route.last, node),
+        }
     }
 
     /// Takes a stop that fits, or in a CVRP the depot, which ends the leg.

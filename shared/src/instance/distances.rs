@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::shortest_paths::shortest_paths;
 use super::{Cost, Node};
 
 const EARTH_RADIUS_KM: f64 = 6371.0088;
@@ -11,6 +12,8 @@ const MOST_TABULATED_NODES: usize = 1500;
 /// Unrounded arcs are scaled to at most this many cost units: fine enough to hide the rounding,
 /// and coarse enough that no plan's sum overflows.
 const LONGEST_SCALED_ARC: f64 = 1e12;
+/// Only a missing road costs this much, and a matrix's plan cannot overflow with it.
+const DEAREST_ARC: f64 = 1e14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Metric {
@@ -50,6 +53,7 @@ pub struct Distances {
     geometry: Geometry,
     rounding: Rounding,
     scale: f64,
+    longest_road: f64,
     symmetric: bool,
     shortcut: Shortcut,
 }
@@ -129,12 +133,19 @@ impl Geometry {
         }
     }
 
-    fn longest_arc_bound(&self) -> f64 {
+    /// A length that no real road exceeds. In a matrix it is a few times any trip by way of the
+    /// first node: a longer entry stands for "no road", and must not set the scale of the others.
+    fn longest_road(&self) -> f64 {
+        let size = self.node_count();
+        let longest = |lengths: &[f64]| lengths.iter().copied().fold(0.0, f64::max);
         match self {
-            Self::Coordinates(..) => {
-                2.0 * (0..self.node_count()).map(|node| self.unrounded(0, node)).fold(0.0, f64::max)
+            Self::Coordinates(..) => 2.0 * (0..size).map(|node| self.unrounded(0, node)).fold(0.0, f64::max),
+            Self::Matrix { entries, .. } => {
+                let out = shortest_paths(size, 0, |from, to| self.unrounded(from, to));
+                let back = shortest_paths(size, 0, |from, to| self.unrounded(to, from));
+                let bound = 4.0 * (longest(&out) + longest(&back));
+                if bound > 0.0 { longest(entries).min(bound) } else { longest(entries) }
             }
-            Self::Matrix { entries, .. } => entries.iter().copied().fold(0.0, f64::max),
         }
     }
 
@@ -146,14 +157,15 @@ impl Geometry {
 
 impl Distances {
     pub fn new(geometry: Geometry, rounding: Rounding) -> Self {
-        let longest = geometry.longest_arc_bound();
+        let longest = geometry.longest_road();
         let scale = if rounding == Rounding::None && longest > 0.0 {
             10_f64.powi(((LONGEST_SCALED_ARC / longest).log10().floor() as i32).min(100))
         } else {
             1.0
         };
         let symmetric = geometry.is_symmetric();
-        let mut distances = Self { geometry, rounding, scale, symmetric, shortcut: Shortcut::None };
+        let mut distances =
+            Self { geometry, rounding, scale, longest_road: longest, symmetric, shortcut: Shortcut::None };
         distances.shortcut = distances.find_shortcut();
         distances
     }
@@ -192,6 +204,13 @@ impl Distances {
         self.symmetric
     }
 
+    /// Whether a matrix gives the arc a length that can only mean "no road".
+    #[inline]
+    pub fn is_roadless(&self, from: Node, to: Node) -> bool {
+        matches!(self.geometry, Geometry::Matrix { .. })
+            && self.geometry.unrounded(from, to) > self.longest_road
+    }
+
     /// The arc's length in the file's units, rounded by the instance's rule.
     pub fn length(&self, from: Node, to: Node) -> f64 {
         if from == to {
@@ -223,7 +242,7 @@ impl Distances {
 
     #[inline(never)]
     fn scaled_length(&self, from: Node, to: Node) -> Cost {
-        (self.length(from, to) * self.scale + 0.5) as Cost
+        (self.length(from, to) * self.scale + 0.5).min(DEAREST_ARC) as Cost
     }
 }
 
@@ -255,6 +274,14 @@ mod tests {
             assert_eq!(distances.cost(0, 1), expected, "{metric:?} {rounding:?}");
             assert_eq!(distances.length(1, 0), expected as f64, "{metric:?} {rounding:?}");
         }
+    }
+
+    #[test]
+    fn a_missing_road_does_not_coarsen_the_others() {
+        let entries = vec![0.0, 1.004, 1.0, 1.0, 0.0, 1.0, 1.0, 9_999_999_999.0, 0.0];
+        let distances = Distances::new(Geometry::Matrix { size: 3, entries }, Rounding::None);
+        assert_eq!(distances.cost(0, 1) as f64 / distances.scale(), 1.004);
+        assert!(distances.is_roadless(2, 1) && !distances.is_roadless(0, 1));
     }
 
     #[test]

@@ -51,6 +51,13 @@ impl Instance {
         })
     }
 
+    /// `head`, then the arc to `tail`, then `tail`.
+    #[inline]
+    pub fn join(&self, head: Piece, tail: Piece) -> Piece {
+        let totals = (head.totals + tail.totals).longer_by(self.cost(head.last, tail.first));
+        Piece { first: head.first, last: tail.last, totals }
+    }
+
     /// The totals of the route that serves `piece` and nothing else.
     #[inline]
     pub fn round_trip(&self, piece: Piece) -> RouteTotals {

@@ -1,13 +1,25 @@
 //! Each node's nearest nodes, under any metric.
 
-use rand::RngExt;
-
 use super::KdTree;
 use crate::instance::{Geometry, Instance, Node};
-use crate::random::seeded;
 
 /// 32 bits, because lists for large instances should fit the cache.
 pub type Neighbour = u32;
+
+/// A list takes no more stops from one address while other addresses are left, or it would never
+/// lead away from a large one.
+const STOPS_PER_ADDRESS: usize = 3;
+
+/// The nodes, grouped by position.
+pub fn addresses<const D: usize>(
+    nodes: impl Iterator<Item = Node>,
+    position: impl Fn(Node) -> [f64; D],
+) -> Vec<Vec<Node>> {
+    let mut keyed: Vec<_> =
+        nodes.map(|node| (position(node).map(|value| (value + 0.0).to_bits()), node)).collect();
+    keyed.sort_unstable();
+    keyed.chunk_by(|a, b| a.0 == b.0).map(|group| group.iter().map(|&(_, node)| node).collect()).collect()
+}
 
 #[derive(Clone, Debug)]
 pub struct Neighbours {
@@ -53,26 +65,26 @@ impl Neighbours {
         targets: &[Node],
         position: impl Fn(Node) -> [f64; D],
     ) {
-        // Without a nudge, every stop at one address would list the same few neighbours.
-        let magnitude =
-            targets.iter().flat_map(|&node| position(node)).fold(1e-9, |most, value| value.abs().max(most));
-        let position = |node: Node| {
-            let mut random = seeded(0, node as u64);
-            position(node).map(|value| value + random.random::<f64>() * magnitude * 1e-11)
-        };
-        let tree = KdTree::new(targets.iter().map(|&node| position(node)));
-        let mut found = Vec::new();
+        let addresses = addresses(targets.iter().copied(), &position);
+        let tree = KdTree::new(addresses.iter().map(|stops| position(stops[0])));
+        let (mut found, mut list) = (Vec::new(), Vec::new());
         // Near queries in a row read the same cells.
         for index in KdTree::new(sources.iter().map(|&node| position(node))).spatial_order() {
             let source = sources[index];
-            tree.nearest(
-                position(source),
-                self.per_node,
-                None,
-                |target| targets[target] != source,
-                &mut found,
-            );
-            self.set(index, found.iter().map(|&(_, target)| targets[target]));
+            tree.nearest(position(source), self.per_node + 1, None, |_| true, &mut found);
+            let mut quota = STOPS_PER_ADDRESS;
+            list.clear();
+            while list.len() < self.per_node {
+                list.clear();
+                for stops in found.iter().map(|&(_, address)| &addresses[address]) {
+                    // Each source starts elsewhere, so that every stop of an address is someone's neighbour.
+                    let (early, late) =
+                        stops.split_at(if stops.len() > 1 { source % stops.len() } else { 0 });
+                    list.extend(late.iter().chain(early).filter(|&&stop| stop != source).take(quota));
+                }
+                quota *= 2;
+            }
+            self.set(index, list.iter().copied());
         }
     }
 

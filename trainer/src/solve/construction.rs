@@ -2,13 +2,14 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use neural::pipeline::{Effort, Start};
 use neural::policy::Decoding;
 use shared::formats::read_start;
-use shared::instance::Instance;
+use shared::instance::{Geometry, Instance, Problem};
 use shared::refusal::Refusal;
 
 use crate::device::DeviceChoice;
@@ -20,6 +21,8 @@ const STAGED_STEPS: usize = 450_000;
 const DEFAULT_ROLLOUTS: usize = 100;
 /// Every rollout holds its own copy of the plan.
 const MOST_ROLLOUT_STOPS: usize = 100_000_000;
+/// Below this much time for each stop, the policy would take too much of it from the search.
+const LEAST_TIME_PER_STOP: Duration = Duration::from_micros(50);
 
 #[derive(Clone, Copy, ValueEnum)]
 enum DecodeChoice {
@@ -35,8 +38,8 @@ enum DecodeChoice {
 
 #[derive(clap::Args)]
 pub struct Construction {
-    /// The first plan: auto, policy, savings, or a plan's file. Auto is savings, or the policy if a
-    /// policy option is given
+    /// The first plan: auto, policy, savings, or a plan's file. Auto is the policy for a CVRP with
+    /// coordinates, or if a policy option is given, and savings otherwise
     #[arg(long, value_name = "START", default_value = "auto")]
     start: PathBuf,
     /// A weights file to use in place of the built-in one
@@ -56,23 +59,30 @@ pub struct Construction {
 const HEADING: &str = "Policy options";
 
 impl Construction {
-    pub fn model_paths(&self) -> impl Iterator<Item = &Path> {
-        self.model.iter().map(PathBuf::as_path)
+    /// The files that these options read.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.model.iter().chain([&self.start]).map(PathBuf::as_path)
     }
 
-    pub fn start(&self, instance: &Instance, effort: Effort) -> Result<Start> {
-        let has_policy_option = !self.model.is_empty() || self.decode.is_some() || self.rollouts.is_some();
+    pub fn start(&self, instance: &Instance, effort: Effort, time: Option<Duration>) -> Result<Start> {
+        let has_policy_option = !self.model.is_empty()
+            || self.decode.is_some()
+            || self.rollouts.is_some()
+            || self.device == DeviceChoice::Gpu;
         match self.start.to_str() {
             Some("policy") => self.policy(instance, effort),
-            Some("auto") if has_policy_option || self.device == DeviceChoice::Gpu => {
+            Some("auto") if has_policy_option || does_policy_pay(instance, time) => {
                 self.policy(instance, effort)
             }
-            _ if has_policy_option => Err(Refusal::new(
-                "--model, --decode and --rollouts are for the policy, and --start does not use it",
-                "Leave them out, or use --start policy",
-            )
-            .into()),
+            _ if has_policy_option => {
+                let cause = "--model, --decode, --rollouts and --device gpu are for the policy, and --start does not use it";
+                Err(Refusal::new(cause, "Leave them out, or use --start policy").into())
+            }
             Some("auto" | "savings") => Ok(Start::Savings),
+            _ if !self.start.exists() => {
+                let cause = format!("there is no start or file called {}", self.start.display());
+                Err(Refusal::new(cause, "Give auto, policy, savings, or a plan's file").into())
+            }
             _ => {
                 let mut notes = Vec::new();
                 let plan = read_start(Contents::of(&self.start)?.as_file(), instance, &mut notes)?;
@@ -85,8 +95,8 @@ impl Construction {
     fn policy(&self, instance: &Instance, effort: Effort) -> Result<Start> {
         let (stops, asked) = (instance.stops().len(), self.rollouts.map(NonZeroUsize::get));
         let rollouts = asked.unwrap_or(DEFAULT_ROLLOUTS);
-        // Each rollout's state and features weigh about as much as 1,000 stops do.
-        let most = MOST_ROLLOUT_STOPS / stops.max(1000);
+        // Each rollout's state and features cost about as much as 10,000 stops do.
+        let most = MOST_ROLLOUT_STOPS / stops.max(10_000);
         if rollouts > most {
             return Err(Refusal::new(
                 format!("{rollouts} rollouts would not fit in memory"),
@@ -97,6 +107,13 @@ impl Construction {
         let is_alone = effort == Effort::FirstPlan || asked.is_some();
         let decoding =
             match self.decode.unwrap_or(if is_alone { DecodeChoice::Staged } else { DecodeChoice::Greedy }) {
+                DecodeChoice::Greedy if asked.is_some_and(|rollouts| rollouts > 1) => {
+                    return Err(Refusal::new(
+                        "greedy decoding makes one rollout",
+                        "Leave out --rollouts, or choose another --decode",
+                    )
+                    .into());
+                }
                 DecodeChoice::Greedy => Decoding::Greedy,
                 DecodeChoice::Sampled => Decoding::Sampled { rollouts },
                 DecodeChoice::MultiStart => Decoding::MultiStart { rollouts },
@@ -109,4 +126,11 @@ impl Construction {
         eprintln!("device: {name}");
         Ok(Start::Policy(weights.policy(instance.problem(), &device).context("--model")?, decoding))
     }
+}
+
+/// Where the policy beats savings at equal time, as measured in docs/benchmarks.md. It cannot see a matrix.
+fn does_policy_pay(instance: &Instance, time: Option<Duration>) -> bool {
+    instance.problem() == Problem::Cvrp
+        && matches!(instance.distances().geometry(), Geometry::Coordinates(..))
+        && time.is_none_or(|time| time >= LEAST_TIME_PER_STOP * instance.node_count() as u32)
 }

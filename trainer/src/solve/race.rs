@@ -1,6 +1,5 @@
 //! Driving solvers by the clock: one on each thread, until the budget ends or the user interrupts.
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -22,7 +21,6 @@ const BAR_LENGTH: u64 = 1000;
 const REDRAW_EVERY: Duration = Duration::from_millis(250);
 /// Kept back from `--time` to check and write the plan: this much, and this much a node.
 const RESERVE: (Duration, Duration) = (Duration::from_millis(10), Duration::from_nanos(1000));
-const MOST_THREADS: usize = 1024;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -45,10 +43,15 @@ pub struct Race {
 }
 
 impl Race {
-    pub fn run(&self, threads: NonZeroUsize) -> Result<CheckedPlan> {
+    pub fn run(&self, threads: usize) -> Result<CheckedPlan> {
+        // Against a clock, searches that share a core only make each other late.
+        let threads = thread::available_parallelism()
+            .ok()
+            .filter(|_| self.time.is_some())
+            .map_or(threads, |cores| threads.min(cores.get()));
         let bar = progress::bar("solving", BAR_LENGTH);
         let outcomes: Vec<_> = thread::scope(|scope| {
-            let others: Vec<_> = (1..threads.get().min(MOST_THREADS) as u64)
+            let others: Vec<_> = (1..threads as u64)
                 .map(|index| scope.spawn(move || self.drive(seeded(self.seed, index).random(), None)))
                 .collect();
             let joined = others
@@ -90,7 +93,10 @@ impl Race {
                         eprintln!("The policy had no time to finish, so the plan is from savings.")
                     });
                 }
-                (Event::Constructed(_), _) => {}
+                (Event::Repairing, Some(bar)) if self.start.origin() != Origin::Plan => {
+                    bar.suspend(|| eprintln!("The first plan needs too many vehicles, so it is repacked."));
+                }
+                (Event::Constructed(_) | Event::Repairing, _) => {}
             }))?;
             if let Some(bar) = bar.filter(|bar| drawn.elapsed() > REDRAW_EVERY && !bar.is_hidden()) {
                 let done = match self.effort {

@@ -39,7 +39,10 @@ impl RunFolder {
             )
             .into());
         }
-        fs::create_dir_all(&self.path).with_context(|| format!("cannot make {}", self.path.display()))
+        fs::create_dir_all(&self.path).map_err(|error| {
+            Refusal::new(format!("cannot make {}: {error}", self.path.display()), "Choose another folder")
+        })?;
+        files::check_writable(&self.weights_path(), [])
     }
 
     pub fn resume(&mut self, recipe: &str, optimizer: ModuleOptimizer) -> Result<(Weights, ModuleOptimizer)> {

@@ -1,10 +1,9 @@
 //! The page's state, and how the user and the worker change it.
 
-use frontend::{Input, NamedBytes, Phase, Reply, Request};
+use frontend::{Input, NamedBytes, Phase, Reply, Request, Subject};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::{FileList, ObjectUrl};
 use gloo::utils::window;
-use shared::formats::InstanceOptions;
 use shared::refusal::{Question, Refusal};
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, HtmlInputElement};
@@ -30,11 +29,12 @@ pub struct App {
     /// `None` after a crash, until the next input starts another.
     worker: Option<WorkerLink>,
     run: Option<RunView>,
+    /// The last run with a plan, to return to if this one finds none.
+    earlier: Option<RunView>,
     /// Inputs that the worker has yet to open or refuse.
     unanswered: usize,
     alert: Option<String>,
-    /// Those of the files last given, once there are any.
-    options: Option<InstanceOptions>,
+    subject: Option<Subject>,
     question: Option<Question>,
     canvas: NodeRef,
     needs_drawing: bool,
@@ -99,9 +99,10 @@ impl Component for App {
         Self {
             worker: spawn_worker(context),
             run: None,
+            earlier: None,
             unanswered: 0,
             alert: None,
-            options: None,
+            subject: None,
             question: None,
             canvas: NodeRef::default(),
             needs_drawing: false,
@@ -132,7 +133,7 @@ impl Component for App {
             },
             Message::Replied(reply) => self.hear(reply),
             Message::WorkerCrashed => {
-                (self.worker, self.unanswered, self.options) = (None, 0, None);
+                (self.worker, self.unanswered, self.subject) = (None, 0, None);
                 self.hear(Reply::Failed(
                     "The solver stopped, or could not be loaded. Give the file again to restart it".into(),
                 ));
@@ -156,15 +157,15 @@ impl Component for App {
                     if let Some(alert) = &self.alert {
                         <p role="alert" data-testid="error">{ alert }</p>
                     }
-                    if let Some(options) = self.options.clone() {
-                        <OptionsForm {options} question={self.question.clone()} on_submit={link.callback(|options: Result<_, _>| Message::Given(options.map(Input::Options)))} />
+                    if let Some(subject) = self.subject.clone() {
+                        <OptionsForm {subject} question={self.question.clone()} on_submit={link.callback(|options: Result<_, _>| Message::Given(options.map(Input::Options)))} />
                     }
                     if let Some(run) = &self.run {
                         { status(run, is_reading, &link.callback(Message::Send)) }
                     }
                 </aside>
                 <div class="stage">
-                    <canvas ref={&self.canvas} role="img" aria-label="The stops and their routes" />
+                    <canvas ref={&self.canvas} hidden={self.run.is_none()} role="img" aria-label="The stops and their routes" />
                     if self.run.is_none() {
                         <p>{ if is_reading { "Loading the solver…" } else { "Drop a file anywhere, or choose a sample." } }</p>
                     }
@@ -188,21 +189,22 @@ impl App {
             Reply::Ready => self.worker.iter_mut().for_each(WorkerLink::note_ready),
             Reply::Opened(scene) => {
                 (self.unanswered, self.needs_drawing) = (self.unanswered.saturating_sub(1), true);
-                (self.alert, self.question, self.options) = (None, None, Some(scene.options.clone()));
-                self.run = Some(RunView::new(scene));
+                (self.alert, self.question, self.subject) = (None, None, Some(scene.subject.clone()));
+                let replaced = self.run.replace(RunView::new(scene));
+                self.earlier = replaced.filter(|run| run.best.is_some()).or(self.earlier.take());
             }
-            Reply::Refused(refusal, options) => {
+            Reply::Refused(refusal, subject) => {
                 (self.unanswered, self.alert) =
                     (self.unanswered.saturating_sub(1), Some(refusal.to_string()));
-                if refusal.question.is_some() {
-                    (self.question, self.options) = (refusal.question, Some(options));
-                }
+                (self.question, self.subject) = (refusal.question, subject);
             }
             Reply::Updated(update) => {
                 self.needs_drawing |= self.run.as_mut().is_some_and(|run| run.apply(update))
             }
             Reply::Failed(cause) => {
                 self.alert = Some(format!("{cause}."));
+                self.run = self.run.take().filter(|run| run.best.is_some()).or(self.earlier.take());
+                self.needs_drawing = true;
                 self.run.iter_mut().for_each(|run| run.phase = Phase::Done);
             }
             Reply::Exported(file) => self.last_download = browser::download(&file),

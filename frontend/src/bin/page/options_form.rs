@@ -1,5 +1,6 @@
 //! The capacity, the fleet and the depot. It opens by itself when a file needs one of them.
 
+use frontend::Subject;
 use shared::formats::{InstanceOptions, parse_amount};
 use shared::refusal::{Question, Refusal, quote};
 use web_sys::HtmlInputElement;
@@ -7,7 +8,7 @@ use yew::{Callback, Html, NodeRef, Properties, SubmitEvent, component, html, use
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub options: InstanceOptions,
+    pub subject: Subject,
     pub question: Option<Question>,
     pub on_submit: Callback<Result<InstanceOptions, Refusal>>,
 }
@@ -27,7 +28,7 @@ fn parsed<T>(field: &NodeRef, name: &str, parse: fn(&str) -> Option<T>) -> Resul
 }
 
 #[component]
-pub fn OptionsForm(Props { options, question, on_submit }: &Props) -> Html {
+pub fn OptionsForm(Props { subject: Subject { file, options }, question, on_submit }: &Props) -> Html {
     let fields = [use_node_ref(), use_node_ref(), use_node_ref()];
     // The fields are set only when the options change, so that a redraw never undoes typing.
     use_effect_with((options.clone(), question.clone(), fields.clone()), |(options, question, fields)| {
@@ -66,7 +67,7 @@ pub fn OptionsForm(Props { options, question, on_submit }: &Props) -> Html {
     let [capacity, vehicles, depot] = fields;
     html! {
         <details open={question.is_some()}>
-            <summary>{ "Capacity, vehicles and depot" }</summary>
+            <summary>{ format!("Capacity, vehicles and depot of {file}") }</summary>
             <form {onsubmit}>
                 <label>{ "Capacity" }<input name="capacity" inputmode="decimal" placeholder="per vehicle" ref={capacity} /></label>
                 <label>{ "Vehicles" }<input name="vehicles" inputmode="numeric" placeholder="as the file allows" ref={vehicles} /></label>

@@ -2,13 +2,21 @@
 
 use std::rc::Rc;
 
-use frontend::{Input, NamedBytes};
+use frontend::{Input, NamedBytes, Subject};
 use shared::formats::{InstanceOptions, Loaded, Role, read_instance, read_start, write_instance};
 use shared::plan::Plan;
 use shared::refusal::Refusal;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Inputs {
+    /// The last files that were read without a refusal.
+    accepted: Files,
+    /// An instance that was refused since, and that other options might mend.
+    refused: Option<Files>,
+}
+
+#[derive(Clone, Default)]
+struct Files {
     instance: Option<Rc<NamedBytes>>,
     matrix: Option<Rc<NamedBytes>>,
     start: Option<Rc<NamedBytes>>,
@@ -18,38 +26,60 @@ pub struct Inputs {
 pub struct Opened {
     pub loaded: Loaded,
     pub start: Option<Plan>,
-    pub options: InstanceOptions,
+    pub subject: Subject,
 }
 
 impl Inputs {
-    pub fn options(&self) -> InstanceOptions {
-        self.options.clone()
+    fn latest(&self) -> &Files {
+        self.refused.as_ref().unwrap_or(&self.accepted)
     }
 
-    /// A refused input is forgotten, unless an answer could lift the refusal.
+    pub fn subject(&self) -> Option<Subject> {
+        self.latest().subject()
+    }
+
     pub fn open(&mut self, input: Input) -> Result<Opened, Refusal> {
         let proposed = match input {
-            Input::Files(files) => self.with_files(files)?,
-            Input::Options(options) => Self { options, ..self.clone() },
+            // A plan or a matrix is meant for the instance on show.
+            Input::Files(files) if self.accepted.instance.is_some() => self.accepted.with_files(files)?,
+            Input::Files(files) => self.latest().with_files(files)?,
+            Input::Options(options) => Files { options, ..self.latest().clone() },
             Input::Sample(sample) => {
                 let instance = sample.generate()?;
                 let file = NamedBytes {
                     name: instance.name().into(),
                     bytes: write_instance(&instance).into_bytes(),
                 };
-                Self { instance: Some(file.into()), ..Self::default() }
+                Files { instance: Some(file.into()), ..Files::default() }
             }
         };
         let opened = proposed.read();
-        if opened.as_ref().err().is_none_or(|refusal| refusal.question.is_some()) {
-            *self = proposed;
+        match &opened {
+            Ok(_) => *self = Self { accepted: proposed, refused: None },
+            // A refused plan or matrix is forgotten, or it would block every answer.
+            Err(refusal)
+                if refusal.file.as_deref() != proposed.instance.as_ref().map(|file| file.name.as_str()) => {}
+            Err(_) => self.refused = Some(proposed),
         }
         opened
+    }
+}
+
+impl Files {
+    fn subject(&self) -> Option<Subject> {
+        Some(Subject { file: self.instance.as_ref()?.name.clone(), options: self.options.clone() })
     }
 
     fn with_files(&self, files: Vec<NamedBytes>) -> Result<Self, Refusal> {
         let mut given = Self::default();
         for file in files {
+            if file.name.ends_with(".safetensors") {
+                return Err(Refusal::new(
+                    "the page does not take weights",
+                    "Use them with the program's --model option",
+                )
+                .within(&file.name));
+            }
             let slot = match Role::of(file.as_file()) {
                 Role::Instance => &mut given.instance,
                 Role::Matrix => &mut given.matrix,
@@ -77,11 +107,11 @@ impl Inputs {
                 "Give the file of stops first",
             )
         };
-        let instance = self.instance.as_ref().ok_or_else(no_instance)?;
+        let (instance, subject) = self.instance.as_ref().zip(self.subject()).ok_or_else(no_instance)?;
         let matrix = self.matrix.as_deref().map(NamedBytes::as_file);
         let mut loaded = read_instance(instance.as_file(), matrix, &self.options)?;
         let start =
             self.start.as_ref().map(|file| read_start(file.as_file(), &loaded.instance, &mut loaded.notes));
-        Ok(Opened { start: start.transpose()?, loaded, options: self.options() })
+        Ok(Opened { start: start.transpose()?, loaded, subject })
     }
 }

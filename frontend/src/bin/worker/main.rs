@@ -40,13 +40,19 @@ fn main() {
 /// One task does everything in turn, so the replies of two runs never mix.
 async fn serve(mut requests: UnboundedReceiver<Request>) {
     let (mut inputs, mut policies) = (Inputs::default(), Policies::default());
-    let mut run: Option<Run> = None;
+    // The earlier run is kept until its successor has a plan.
+    let (mut run, mut earlier): (Option<Run>, Option<Run>) = (None, None);
     loop {
         let request = match run.as_mut().filter(|run| run.is_active()) {
             Some(active) => match requests.try_recv() {
                 Ok(request) => Some(request),
                 Err(_) => {
                     active.advance().await;
+                    if active.has_plan() {
+                        earlier = None;
+                    } else if !active.is_active() {
+                        run = earlier.take();
+                    }
                     continue;
                 }
             },
@@ -54,8 +60,11 @@ async fn serve(mut requests: UnboundedReceiver<Request>) {
         };
         match (request, run.as_mut()) {
             (Some(Request::Solve(input, settings)), _) => match inputs.open(input) {
-                Ok(opened) => run = Some(Run::begin(opened, settings, &mut policies).await),
-                Err(refusal) => reply(&Reply::Refused(refusal, inputs.options())),
+                Ok(opened) => {
+                    let replaced = run.replace(Run::begin(opened, settings, &mut policies).await);
+                    earlier = replaced.filter(Run::has_plan).map(Run::ended).or(earlier);
+                }
+                Err(refusal) => reply(&Reply::Refused(refusal, inputs.subject())),
             },
             (Some(Request::Stop), Some(run)) => run.stop(),
             (Some(Request::Export(format)), Some(run)) => run.export(format),

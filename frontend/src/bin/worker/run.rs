@@ -46,7 +46,7 @@ pub struct Run {
 
 impl Run {
     pub async fn begin(opened: Opened, settings: Settings, policies: &mut Policies) -> Self {
-        let Opened { loaded: Loaded { instance, benchmark, notes }, start, options } = opened;
+        let Opened { loaded: Loaded { instance, benchmark, notes }, start, subject } = opened;
         let mut remarks = notes.clone();
         let (start, processor) = match start {
             Some(plan) => (Start::Plan(plan), frontend::Processor::Cpu),
@@ -62,7 +62,7 @@ impl Run {
                 .into_iter()
                 .filter(|format| format.check_suits(&instance).is_ok())
                 .collect(),
-            options,
+            subject,
             processor,
             origin: start.origin(),
         }));
@@ -93,6 +93,14 @@ impl Run {
 
     pub fn is_active(&self) -> bool {
         self.phase != Phase::Done
+    }
+
+    pub fn has_plan(&self) -> bool {
+        self.shown.is_some()
+    }
+
+    pub fn ended(self) -> Self {
+        Self { phase: Phase::Done, ..self }
     }
 
     pub fn stop(&mut self) {
@@ -145,6 +153,7 @@ impl Run {
                 Event::Constructed(by) => {
                     (origin, self.phase, self.search_started) = (Some(by), Phase::Improving, now())
                 }
+                Event::Repairing => {}
                 Event::PlanImproved => self.has_improved = true,
             });
             stepped.await?;

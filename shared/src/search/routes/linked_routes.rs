@@ -100,6 +100,24 @@ impl LinkedRoutes {
         self.links[site].previous as Site
     }
 
+    /// The stops from `site` to the end of its route, or back to its start.
+    #[inline]
+    pub fn stops_from(&self, site: Site, forward: bool) -> impl Iterator<Item = Node> + '_ {
+        let step = move |&site: &Site| Some(if forward { self.next(site) } else { self.previous(site) });
+        std::iter::successors(Some(site), step).take_while(|&site| self.is_stop(site))
+    }
+
+    #[inline(always)]
+    pub fn cost(&self, from: Site, to: Site) -> Cost {
+        self.instance.cost(self.node(from), self.node(to))
+    }
+
+    /// The cost from `site` to the next.
+    #[inline]
+    pub fn arc(&self, site: Site) -> Cost {
+        self.links[site].arc
+    }
+
     #[inline]
     pub fn route_of(&self, site: Site) -> Option<Route> {
         let route = self.links[site].route;
@@ -132,19 +150,25 @@ impl LinkedRoutes {
     }
 
     pub fn insert(&mut self, piece: Piece, after: Site) {
+        if piece.first == piece.last {
+            return self.insert_run([piece.first], after);
+        }
+        let instance = self.instance.clone();
+        self.insert_run(instance.stops_of(piece), after);
+    }
+
+    #[inline]
+    pub fn insert_run(&mut self, stops: impl IntoIterator<Item = Node>, after: Site) {
         let Link { next, route, arc, .. } = self.links[after];
-        let mut added = -arc;
-        let (mut last, mut stop) = (after, piece.first);
-        for step in 1..=piece.totals.stops as usize {
-            added += self.connect(last, stop);
+        let (mut last, mut added) = (after, RouteTotals { length: -arc, ..RouteTotals::default() });
+        for stop in stops {
+            let length = self.connect(last, stop);
+            added = added + RouteTotals { load: self.instance.demand(stop), length, stops: 1 };
             self.links[stop].route = route;
             last = stop;
-            if stop != piece.last {
-                stop = self.instance.stops_of(piece).nth(step).unwrap_or(piece.last);
-            }
         }
-        added += self.connect(last, next as Site);
-        self.add_to_totals(route as Route, RouteTotals { length: added, ..piece.totals });
+        let closing = self.connect(last, next as Site);
+        self.add_to_totals(route as Route, added.longer_by(closing));
     }
 
     /// Takes out the stops from `first` to `last`, which follow each other on one route.
@@ -165,7 +189,7 @@ impl LinkedRoutes {
 
     #[inline]
     fn connect(&mut self, from: Site, to: Site) -> Cost {
-        let arc = self.instance.cost(self.node(from), self.node(to));
+        let arc = self.cost(from, to);
         let link = self.edit(from);
         (link.next, link.arc) = (to as u32, arc);
         self.edit(to).previous = from as u32;

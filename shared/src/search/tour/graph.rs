@@ -61,7 +61,7 @@ impl Graph {
         let nearest = neighbours.of(city).iter().take(if is_sketch || around.is_empty() {
             NEIGHBOURS
         } else {
-            crate::tune!("NC", 4.0) as usize
+            NEIGHBOURS / 2
         });
         cheapest(&mut nearest.map(|&other| other as City).chain(around.iter().copied()), MOST_CANDIDATES)
     }
