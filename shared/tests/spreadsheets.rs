@@ -24,6 +24,10 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Loaded, Refusal> {
     read_instance(file(bytes.as_ref()), None, &with_capacity())
 }
 
+fn read_tour(bytes: impl AsRef<[u8]>) -> Result<Loaded, Refusal> {
+    read_instance(file(bytes.as_ref()), None, &InstanceOptions::default())
+}
+
 /// Each node's name, demand and place.
 fn contents(Loaded { instance, .. }: Loaded) -> Vec<String> {
     let describe = |node| {
@@ -248,4 +252,15 @@ fn a_workbook_is_never_allocated_from_its_claims() {
             .cause
             .contains("not a readable xlsx workbook")
     );
+}
+
+#[test]
+fn accents_survive_anywhere_in_a_long_file() {
+    for filler in ["stop", "Café", "Caféé"] {
+        let rows: String = (0..6000).map(|number| format!("{filler} {number},1,{number}\n")).collect();
+        let text = format!("Name,X,Y\n{rows}Müller,0,0\n");
+        for bytes in [text.as_bytes(), &encoding_rs::WINDOWS_1252.encode(&text).0] {
+            assert_eq!(read_tour(bytes).unwrap().instance.label(6000).to_string(), "Müller");
+        }
+    }
 }

@@ -55,7 +55,7 @@ pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Vec<Row>)>, Refusal> {
             }
             let place = Place::Row((row as usize).saturating_add(1));
             if rows.last().is_none_or(|last| last.place != place) {
-                rows.push(Row { place, cells: StringRecord::new(), is_number: Vec::new() });
+                rows.push(Row { place, cells: StringRecord::with_capacity(64, 8), is_number: Vec::new() });
             }
             let row_count = rows.len();
             let row = &mut rows[row_count - 1];
@@ -80,8 +80,11 @@ pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Vec<Row>)>, Refusal> {
 fn shown(value: &DataRef<'_>) -> String {
     match value {
         DataRef::Int(number) => number.to_string(),
-        // A spreadsheet shows 15 digits, so its 0.1 + 0.2 is 0.3.
-        DataRef::Float(number) => format!("{number:.14e}").parse().unwrap_or(*number).to_string(),
+        DataRef::Float(number) => match number.to_string() {
+            text if text.len() <= 15 => text,
+            // A spreadsheet shows 15 digits, so its 0.1 + 0.2 is 0.3.
+            _ => format!("{number:.14e}").parse().unwrap_or(*number).to_string(),
+        },
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
         DataRef::SharedString(text) => (*text).to_owned(),
         DataRef::Bool(flag) => flag.to_string(),
