@@ -102,6 +102,29 @@ fn yesterdays_plan_may_lack_stops_and_list_cancelled_ones() {
 }
 
 #[test]
+fn a_retyped_name_is_found_unless_it_fits_two_stops() {
+    let rows = [["name", "x", "y"], ["Old Mill", "0", "0"], ["ab", "0", "1"], ["AB", "1", "1"]];
+    let loaded = load(&rows.map(|row| row.map(String::from).to_vec()), None, None);
+    let text = "Route 1: Monday\nRoute,Name\n1,OLD  MILL\n1,AB\n1,Ab\n";
+    let read = read_plan(File { name: "plan", bytes: text.as_bytes() }, &loaded.instance).unwrap();
+    assert_eq!((read.plan.routes, read.unknown), (vec![vec![0, 2]], vec![(0, "Ab".into())]));
+}
+
+#[test]
+fn carried_columns_with_one_header_all_reach_the_exports() {
+    let rows = [
+        ["name", "x", "y", "Phone", "Phone", "Order"],
+        ["A", "0", "0", "1", "2", "3"],
+        ["B", "0", "1", "", "", ""],
+    ];
+    let loaded = load(&rows.map(|row| row.map(String::from).to_vec()), None, None);
+    let [json, csv] = [ExportFormat::Json, ExportFormat::Csv]
+        .map(|format| exported(&loaded, Plan { routes: vec![vec![0, 1]] }, format));
+    assert!(json.contains(r#""A":{"Order":"3","Phone":"1","Phone (column 5)":"2"}"#), "{json}");
+    assert!(csv.contains("Distance so far,Phone,Phone (column 5),Order (column)\n"), "{csv}");
+}
+
+#[test]
 fn a_plan_of_a_later_version_is_refused() {
     let file = File { name: "plan.json", bytes: br#"{"version": 2, "routes": []}"# };
     assert!(read_plan(file, &awkward_round().instance).unwrap_err().cause.contains("format version 2"));

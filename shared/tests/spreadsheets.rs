@@ -264,3 +264,58 @@ fn accents_survive_anywhere_in_a_long_file() {
         }
     }
 }
+
+#[test]
+fn an_address_may_span_lines_and_a_stray_quote_may_not() {
+    let address = "Flat 2\n12, High Street, 10115, Berlin";
+    for text in [
+        format!("X,Y,Address\n0,0,Yard\n3,4,\"{address}\"\n"),
+        format!("Name,X,Y\nYard,0,0\n\"{address}\",3,4\n"),
+    ] {
+        assert_eq!(read_tour(text).unwrap().instance.label(1).to_string(), address);
+    }
+    for rows in ["A,0,0,\"\nB,1,1,\"\nC,2,2,", "A,0,0,\"open\rB,1,1,\rC,2,2,", "\"A,0,0,\n\"B,1,1,\nC,2,2,"] {
+        let refusal = read_tour(format!("Name,X,Y,Note\n{rows}")).unwrap_err().to_string();
+        assert!(refusal.contains("row 2: a quote opens here"), "{rows:?} gave {refusal}");
+    }
+}
+
+#[test]
+fn a_files_role_is_told_under_any_title() {
+    let tables = [
+        ("Name,X,Y\nA,0,0\nB,1,1\n", Role::Instance),
+        ("Route,Order,Name,X,Y\n1,77,A,0,0\n1,78,B,1,1\n", Role::Instance),
+        ("Name,Demand\nA,0\nB,1\n", Role::Instance),
+        ("<from>,A,B\nA,0,1\nB,2,0\n", Role::Matrix),
+        (",,A,B\n,a,0,1\n,b,2,0\n", Role::Matrix),
+        ("Route,Order,Name,X,Y,Distance so far\n1,0,A,0,0,0\n", Role::Plan),
+        ("name,route\nA,1\nB,1\n", Role::Plan),
+    ];
+    for title in ["", "Monday,4 January\n", "Route 1: 4 January\n", "<draft>\n", "{week 1}\n"] {
+        for (table, role) in tables {
+            let text = format!("{title}{table}");
+            for bytes in [text.clone(), text.replace(',', "\t")] {
+                assert_eq!(Role::of(file(bytes.as_bytes())), role, "{bytes:?}");
+            }
+        }
+    }
+}
+
+fn read_with_roads(stops: &str, roads: &str, options: &InstanceOptions) -> Result<Loaded, Refusal> {
+    read_instance(file(stops.as_bytes()), Some(file(roads.as_bytes())), options)
+}
+
+#[test]
+fn a_road_matrix_may_have_a_title_a_margin_and_retyped_names() {
+    let roads = ",From,Old Mill\n,,OLD  MILL,b\n,old\u{a0}mill,0,7\n,B,9,0\n";
+    let Loaded { instance, .. } =
+        read_with_roads("Name,X,Y\nOld Mill,0,0\nB,1,1", roads, &InstanceOptions::default()).unwrap();
+    assert_eq!([instance.distances().length(0, 1), instance.distances().length(1, 0)], [7.0, 9.0]);
+}
+
+#[test]
+fn a_road_matrix_past_the_limit_is_refused_at_its_header() {
+    let header: String = (0..5001).map(|number| format!(",{number}")).collect();
+    let refusal = read_with_roads("X,Y\n0,0\n1,1", &header, &InstanceOptions::default()).unwrap_err();
+    assert!(refusal.to_string().contains("row 1: a matrix may have at most 5000 nodes"));
+}

@@ -20,12 +20,18 @@ impl Role {
         if text.is_some_and(library::is_library_file) {
             return Self::Instance;
         }
-        let is_header = |row: &sheet::Row| row.trimmed().filter(|cell| !cell.is_empty()).count() > 1;
-        let first_table = || sheet::find_table(sheet::tables(file, text).ok()?, is_header).ok()?;
-        match first_table() {
-            Some(table) if plans::is_export_header(&table.header) => Self::Plan,
-            Some(table) if sheet::is_matrix(&table) => Self::Matrix,
-            _ => Self::Instance,
+        let tops = sheet::tables(file, text).map(|tables| tables.tops()).unwrap_or_default();
+        let has_row = |test: fn(&sheet::Row) -> bool| tops.iter().flatten().any(test);
+        if has_row(plans::is_export_header) {
+            Self::Plan
+        } else if has_row(sheet::names_coordinates) {
+            Self::Instance
+        } else if has_row(plans::is_plan_header) {
+            Self::Plan
+        } else if tops.iter().any(|top| sheet::is_matrix(top)) {
+            Self::Matrix
+        } else {
+            Self::Instance
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::formats::{numbered_lines, opening_lines};
+use crate::instance::{MOST_MATRIX_NODES, too_many_nodes};
 use crate::refusal::{Place, Refusal, quote};
 
 const HEADERS: [&str; 12] = [
@@ -92,6 +93,13 @@ pub fn unsupported(what: &str, word: &str) -> Refusal {
     )
 }
 
+/// Spares listing the lines of a matrix that will be refused.
+fn claims_too_large_a_matrix(parts: &[Part<'_>]) -> bool {
+    // Only the opening parts, so that a file of repeated keywords stays linear.
+    let dimension = parts.iter().take(100).find(|part| part.keyword == "DIMENSION");
+    dimension.is_some_and(|part| part.value.parse().is_ok_and(|size: usize| size > MOST_MATRIX_NODES))
+}
+
 impl<'a> Parts<'a> {
     pub fn split(text: &'a str) -> Result<Self, Refusal> {
         let mut found: Vec<Part<'a>> = Vec::new();
@@ -120,6 +128,9 @@ impl<'a> Parts<'a> {
                 let name = known(keyword, &HEADERS)
                     .or(known(keyword, &SECTIONS))
                     .ok_or_else(|| unsupported("the keyword", keyword).at(place))?;
+                if name == "EDGE_WEIGHT_SECTION" && claims_too_large_a_matrix(&found) {
+                    return Err(too_many_nodes(MOST_MATRIX_NODES).at(place));
+                }
                 let lines = if value.is_empty() { Vec::new() } else { vec![(place, value)] };
                 found.push(Part { keyword: name, place, value, lines });
             }

@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use super::Summary;
 use crate::formats::sheet::{Row, find_table, tables};
 use crate::formats::{File, short};
-use crate::instance::{Geometry, Metric, Problem};
+use crate::instance::{Column, Geometry, Metric, Problem};
 use crate::plan::closed_walk;
 use crate::refusal::{Refusal, quote};
 
 const ROUTE: &str = "Route";
 const ORDER: &str = "Order";
 const NAME: &str = "Name";
+const DISTANCE: &str = "Distance so far";
 
 /// Whether a spreadsheet would run the text as a formula, once any guarding apostrophes are gone.
 fn needs_guard(text: &str) -> bool {
@@ -38,10 +39,14 @@ pub fn write(Summary { instance, plan, .. }: Summary<'_>) -> String {
     }
     let is_straight =
         matches!(instance.distances().geometry(), Geometry::Coordinates(Metric::GreatCircle, _));
-    header.push(if is_straight { "Distance so far (straight-line km)" } else { "Distance so far" });
-    header.extend(instance.columns().iter().map(|column| column.header.as_str()));
+    header.push(if is_straight { "Distance so far (straight-line km)" } else { DISTANCE });
+    // Marked, so that a user's column is not taken for one of ours, even after the columns are moved.
+    let carried = instance.columns().iter().map(|Column { header: own, .. }| {
+        let is_taken = header.iter().any(|ours| ours.eq_ignore_ascii_case(own));
+        format!("{}{}", guarded(own), if is_taken { " (column)" } else { "" })
+    });
 
-    let mut rows = vec![header.into_iter().map(|cell| guarded(cell).into_owned()).collect::<Vec<_>>()];
+    let mut rows = vec![header.iter().map(ToString::to_string).chain(carried).collect::<Vec<_>>()];
     for (stops, route) in plan.routes().iter().zip(1_usize..) {
         let (mut load, mut distance, mut previous) = (0, 0.0, None);
         for (order, node) in closed_walk(instance.problem(), stops).enumerate() {
@@ -77,22 +82,30 @@ pub fn write(Summary { instance, plan, .. }: Summary<'_>) -> String {
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }
 
+fn column(header: &Row, name: &str) -> Option<usize> {
+    header.trimmed().position(|cell| cell.eq_ignore_ascii_case(name))
+}
+
+pub fn is_plan_header(row: &Row) -> bool {
+    column(row, ROUTE).and(column(row, NAME)).is_some()
+}
+
+/// A sheet of stops may have a Route column too, but it has no running distance.
 pub fn is_export_header(row: &Row) -> bool {
-    row.trimmed().take(3).eq([ROUTE, ORDER, NAME])
+    is_plan_header(row) && row.trimmed().any(|cell| cell.starts_with(DISTANCE))
 }
 
 /// The rows may have been sorted since they were written: the Order column decides.
 pub fn read(file: File<'_>, text: Option<&str>) -> Result<Vec<Vec<String>>, Refusal> {
-    let column = |header: &Row, name: &str| header.trimmed().position(|cell| cell.eq_ignore_ascii_case(name));
-    let columns = |header: &Row| column(header, ROUTE).zip(column(header, NAME));
     let not_a_plan = || {
         Refusal::new(
             "the file is not a plan",
             "Give a .sol or .tour file, one of Routeloom's exports, or a table with the columns Route and Name",
         )
     };
-    let table = find_table(tables(file, text)?, |row| columns(row).is_some())?.ok_or_else(not_a_plan)?;
-    let (route_column, name_column) = columns(&table.header).ok_or_else(not_a_plan)?;
+    let table = find_table(tables(file, text)?, is_plan_header)?.ok_or_else(not_a_plan)?;
+    let (route_column, name_column) =
+        column(&table.header, ROUTE).zip(column(&table.header, NAME)).ok_or_else(not_a_plan)?;
     let order_column = column(&table.header, ORDER);
 
     let mut numbers = std::collections::HashMap::new();

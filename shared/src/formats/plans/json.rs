@@ -51,7 +51,8 @@ pub fn write(Summary { instance, plan, benchmark, notes, seconds }: Summary<'_>)
 #[derive(Deserialize)]
 struct Stored {
     #[serde(default)]
-    version: u32,
+    /// Some programs write 1 back as 1.0.
+    version: f64,
     routes: Option<Vec<Vec<Label>>>,
     features: Option<Vec<super::geojson::Feature>>,
 }
@@ -62,7 +63,7 @@ pub fn read(text: &str) -> Result<Vec<Vec<String>>, Refusal> {
     let stored: Stored = serde_json::from_str(text).map_err(|error| {
         Refusal::new(format!("the JSON is no plan: {error}"), REMEDY).at(Place::Line(error.line()))
     })?;
-    if stored.version > VERSION {
+    if stored.version > VERSION.into() {
         return Err(Refusal::new(
             format!(
                 "the plan has format version {}, and this Routeloom reads up to {VERSION}",

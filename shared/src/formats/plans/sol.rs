@@ -16,8 +16,15 @@ pub fn write(Summary { instance, plan, .. }: Summary<'_>) -> String {
     plan.routes().iter().zip(1..).map(line).chain([format!("Cost {}\n", short(plan.cost()))]).collect()
 }
 
+/// Unlike a title such as "Route 1: Monday".
+pub fn is_route(line: &str) -> bool {
+    stops_of_route(line).is_some_and(|stops| {
+        !stops.is_empty() && stops.split_whitespace().all(|stop| stop.parse::<usize>().is_ok())
+    })
+}
+
 /// What follows "Route #1:".
-pub fn stops_of_route(line: &str) -> Option<&str> {
+fn stops_of_route(line: &str) -> Option<&str> {
     let (label, stops) = line.split_once(':')?;
     let (word, number) = label.split_at_checked("route".len())?;
     (word.eq_ignore_ascii_case("route") && number.trim_matches([' ', '\t', '#']).parse::<u32>().is_ok())

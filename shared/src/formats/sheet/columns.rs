@@ -132,7 +132,7 @@ fn find_position(headers: &[String]) -> Option<(Metric, [Vec<usize>; 2])> {
     found.find(|(_, [first, second])| !first.is_empty() && !second.is_empty() && first != second)
 }
 
-pub fn is_header(row: &Row) -> bool {
+pub fn names_coordinates(row: &Row) -> bool {
     find_position(&row.trimmed().map(words).collect::<Vec<_>>()).is_some()
 }
 

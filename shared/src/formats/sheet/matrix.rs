@@ -1,20 +1,24 @@
 //! A table of road distances: a row for each origin, a column for each destination, matched by name.
 
-use std::collections::HashMap;
-
 use super::notation::Notation;
 use super::table::{Row, Table, find_table, tables};
+use crate::formats::File;
+use crate::formats::names::{Names, folded};
 use crate::formats::number::parse_finite;
-use crate::formats::{File, without_controls};
 use crate::instance::{Geometry, Label, MOST_MATRIX_NODES, too_many_nodes};
 use crate::refusal::{Place, Refusal, quote};
 
-/// Whether the header repeats the names that the first rows begin with.
-pub fn is_matrix(Table { header, rows, .. }: &Table) -> bool {
-    rows.len() > 1
-        && rows[..2]
-            .iter()
-            .all(|row| !row.cell(0).is_empty() && header.trimmed().skip(1).any(|name| name == row.cell(0)))
+/// Whether one of the rows repeats, as a header, the names that the next two begin with.
+pub fn is_matrix(top: &[Row]) -> bool {
+    top.array_windows().any(|[header, first, second]| {
+        let heads_a_column = |row: &Row| {
+            row.filled().next().is_some_and(|(column, name)| {
+                let name = folded(name);
+                header.trimmed().skip(column + 1).any(|heading| folded(heading) == name)
+            })
+        };
+        heads_a_column(first) && heads_a_column(second)
+    })
 }
 
 /// The matrix may list more places than `labels`, in any order.
@@ -23,25 +27,31 @@ pub fn read_matrix(file: File<'_>, labels: &[Label]) -> Result<Geometry, Refusal
     if size > MOST_MATRIX_NODES {
         return Err(too_many_nodes(MOST_MATRIX_NODES));
     }
-    let names: Vec<_> =
-        labels.iter().map(|label| without_controls(&label.to_string()).into_owned()).collect();
-    let positions: HashMap<_, _> = names.iter().map(String::as_str).zip(0..).collect();
-    let position = |name: &str| positions.get(&*without_controls(name)).copied();
+    let names = Names::of(labels);
     let no_header = || {
         Refusal::new(
             "no row names the stops",
             "Put the stops' names across the top and down the first column",
         )
     };
-    let is_header = |row: &Row| row.trimmed().skip(1).any(|cell| position(cell).is_some());
-    let Table { header, rows, separator, .. } =
-        find_table(tables(file, None)?, is_header)?.ok_or_else(no_header)?;
+    // A title may name one stop, such as the depot.
+    let is_header =
+        |row: &Row| row.trimmed().skip(1).filter_map(|cell| names.position(cell)).nth(1).is_some();
+    let tables = tables(file, None)?;
+    let is_too_wide =
+        |row: &&Row| row.trimmed().skip(1).filter(|cell| !cell.is_empty()).count() > MOST_MATRIX_NODES;
+    if let Some(row) = tables.tops().iter().flatten().find(is_too_wide) {
+        return Err(too_many_nodes(MOST_MATRIX_NODES).at(row.place));
+    }
+    let Table { header, rows, separator, .. } = find_table(tables, is_header)?.ok_or_else(no_header)?;
+    // The table may stand to the right of an empty margin.
+    let name_column = rows.iter().filter_map(|row| Some(row.filled().next()?.0)).min().unwrap_or(0);
 
     // Where each stop is among some names.
     let locate = |listed: &mut dyn Iterator<Item = (usize, &str, Place)>, kind: &str| {
         let mut found = vec![None; size];
         for (index, name, place) in listed {
-            if position(name).is_some_and(|stop: usize| found[stop].replace(index).is_some()) {
+            if names.position(name).is_some_and(|stop| found[stop].replace(index).is_some()) {
                 return Err(
                     Refusal::new(format!("{} has two {kind}s", quote(name)), "Keep one of them").at(place)
                 );
@@ -60,11 +70,17 @@ pub fn read_matrix(file: File<'_>, labels: &[Label]) -> Result<Geometry, Refusal
             .collect::<Result<Vec<usize>, _>>()
     };
     let columns = locate(
-        &mut header.trimmed().enumerate().skip(1).map(|(index, name)| (index, name, header.place)),
+        &mut header
+            .trimmed()
+            .enumerate()
+            .skip(name_column + 1)
+            .map(|(index, name)| (index, name, header.place)),
         "column",
     )?;
-    let origins =
-        locate(&mut rows.iter().enumerate().map(|(index, row)| (index, row.cell(0), row.place)), "row")?;
+    let origins = locate(
+        &mut rows.iter().enumerate().map(|(index, row)| (index, row.cell(name_column), row.place)),
+        "row",
+    )?;
 
     let notation = Notation::shown_by(
         origins
@@ -75,7 +91,13 @@ pub fn read_matrix(file: File<'_>, labels: &[Label]) -> Result<Geometry, Refusal
     let mut entries = Vec::with_capacity(size * size);
     for (from, row) in origins.iter().map(|&origin| &rows[origin]).enumerate() {
         for (to, &column) in columns.iter().enumerate() {
-            let what = || format!("the distance from {} to {}", quote(&names[from]), quote(&names[to]));
+            let what = || {
+                format!(
+                    "the distance from {} to {}",
+                    quote(row.cell(name_column)),
+                    quote(header.cell(column))
+                )
+            };
             let length = if from == to {
                 0.0
             } else {

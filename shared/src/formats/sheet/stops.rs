@@ -1,6 +1,6 @@
 //! From a table of stops to a draft instance.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::columns::{self, Columns};
 use super::notation::Notation;
@@ -26,7 +26,7 @@ pub fn read_stops(
     options: &InstanceOptions,
     notes: &mut Vec<String>,
 ) -> Result<Draft, Refusal> {
-    let mut table = find_table(tables, columns::is_header)?.ok_or_else(columns::no_header)?;
+    let mut table = find_table(tables, columns::names_coordinates)?.ok_or_else(columns::no_header)?;
     if options.rounding.is_some_and(|rule| rule != Rounding::None) {
         return Err(Refusal::new(
             "a spreadsheet's distances are always exact",
@@ -270,11 +270,13 @@ impl Sheet<'_> {
     fn carried(&self, read: &[usize]) -> Vec<Column> {
         let Table { header, rows, .. } = self.table;
         let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+        let mut seen = HashSet::new();
         let carry = |column: usize| Column {
-            header: if header.cell(column).is_empty() {
-                format!("Column {}", column + 1)
-            } else {
-                header.cell(column).into()
+            // Exports key the cells by header, so each must be its own.
+            header: match header.cell(column) {
+                "" => format!("Column {}", column + 1),
+                own if seen.insert(own) => own.into(),
+                own => format!("{own} (column {})", column + 1),
             },
             cells: rows.iter().map(|row| row.cell(column).into()).collect(),
         };

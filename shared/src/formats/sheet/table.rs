@@ -6,11 +6,13 @@ use csv::StringRecord;
 
 use super::workbook;
 use crate::formats::File;
+use crate::formats::number::parse_finite;
 use crate::instance::{MOST_NODES, too_many_nodes};
 use crate::refusal::{Place, Refusal, quote};
 
 /// How many rows of titles may stand above a header.
 const MOST_TITLE_ROWS: usize = 50;
+const SEPARATORS: [u8; 4] = *b"\t;,|";
 /// Enough for the largest matrix.
 pub const MOST_CELLS: usize = 26_000_000;
 
@@ -32,8 +34,9 @@ impl Row {
         self.cells.iter().map(str::trim)
     }
 
-    pub fn is_blank(&self) -> bool {
-        self.trimmed().all(str::is_empty)
+    /// The cells that hold something, each with its column.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.trimmed().enumerate().filter(|(_, cell)| !cell.is_empty())
     }
 }
 
@@ -43,6 +46,22 @@ pub enum Tables<'a> {
     Text(Cow<'a, str>),
     /// On one of these sheets.
     Workbook(Vec<(String, Vec<Row>)>),
+}
+
+impl Tables<'_> {
+    /// The rows of each table among which its header would stand. The rest is not read.
+    pub fn tops(&self) -> Vec<Vec<Row>> {
+        match self {
+            Self::Text(text) => SEPARATORS
+                .map(|separator| {
+                    text_rows(text, separator).take(MOST_TITLE_ROWS).map(|(row, _)| row).collect()
+                })
+                .into(),
+            Self::Workbook(sheets) => {
+                sheets.iter().map(|(_, rows)| rows.iter().take(MOST_TITLE_ROWS).cloned().collect()).collect()
+            }
+        }
+    }
 }
 
 pub struct Table {
@@ -67,9 +86,10 @@ pub fn tables<'a>(file: File<'a>, text: Option<&'a str>) -> Result<Tables<'a>, R
 pub fn find_table(tables: Tables<'_>, is_header: impl Fn(&Row) -> bool) -> Result<Option<Table>, Refusal> {
     match tables {
         Tables::Text(text) => {
-            for separator in *b"\t;,|" {
+            for separator in SEPARATORS {
                 let mut rows = text_rows(&text, separator);
-                if let Some(header) = rows.by_ref().take(MOST_TITLE_ROWS).find(&is_header) {
+                if let Some((header, _)) = rows.by_ref().take(MOST_TITLE_ROWS).find(|(row, _)| is_header(row))
+                {
                     let rows = collect_rows(rows, &header, separator)?;
                     return Ok(Some(Table { header, rows, separator: Some(separator), note: None }));
                 }
@@ -92,7 +112,8 @@ pub fn find_table(tables: Tables<'_>, is_header: impl Fn(&Row) -> bool) -> Resul
     }
 }
 
-fn text_rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+/// Each row that is not blank, and its text as written.
+fn text_rows(text: &str, separator: u8) -> impl Iterator<Item = (Row, &[u8])> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -106,15 +127,42 @@ fn text_rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         // The reader skips empty lines, and a spreadsheet counts them.
         let skipped = (start..text.len()).take_while(|&at| matches!(text.as_bytes()[at], b'\r' | b'\n'));
         number += 1 + skipped.filter(|&at| !text.as_bytes()[..=at].ends_with(b"\r\n")).count();
-        Some(Row { place: Place::Row(number), cells: record.clone(), is_number: Vec::new() })
+        let row = Row { place: Place::Row(number), cells: record.clone(), is_number: Vec::new() };
+        Some((row, &text.as_bytes()[start..reader.position().byte() as usize]))
     });
-    rows.filter(|row| !row.is_blank())
+    rows.filter(|(row, _)| row.filled().next().is_some())
 }
 
-fn collect_rows(rows: impl Iterator<Item = Row>, header: &Row, separator: u8) -> Result<Vec<Row>, Refusal> {
+/// Tells a stray quote from a cell of several lines, such as an address: either it has no partner,
+/// or it holds a line as wide as the table with numbers where its own row has them.
+fn swallows_rows(row: &Row, written: &[u8], width: usize, separator: u8) -> bool {
+    if !row.cells.as_slice().contains(['\n', '\r']) {
+        return false;
+    }
+    let is_number = |cell: &str| parse_finite(&cell.trim().replace(',', ".")).is_some();
+    let is_numeric: Vec<_> = row.trimmed().map(is_number).collect();
+    let telling = is_numeric.iter().filter(|&&is_numeric| is_numeric).count().clamp(1, 2);
+    let is_row = |line: &str| {
+        let cells = || line.split(char::from(separator));
+        let alike = cells().zip(&is_numeric).filter(|&(cell, &is_numeric)| is_numeric && is_number(cell));
+        cells().count() >= width && alike.count() >= telling
+    };
+    written.iter().filter(|&&byte| byte == b'"').count() % 2 == 1
+        || row
+            .cells
+            .iter()
+            .filter(|cell| cell.contains(['\n', '\r']))
+            .any(|cell| cell.split(['\n', '\r']).any(is_row))
+}
+
+fn collect_rows<'a>(
+    rows: impl Iterator<Item = (Row, &'a [u8])>,
+    header: &Row,
+    separator: u8,
+) -> Result<Vec<Row>, Refusal> {
     let width = header.cells.len();
     let (mut collected, mut cells) = (Vec::new(), 0);
-    for row in rows {
+    for (row, written) in rows {
         if row.trimmed().skip(width).any(|cell| !cell.is_empty()) {
             let cause = format!("the row has {} cells, and the header has {width}", row.cells.len());
             return Err(Refusal::new(
@@ -123,12 +171,7 @@ fn collect_rows(rows: impl Iterator<Item = Row>, header: &Row, separator: u8) ->
             )
             .at(row.place));
         }
-        let is_whole_row = |line: &str| {
-            line.matches(char::from(separator)).count() + 1 >= width && line.contains(char::is_numeric)
-        };
-        if row.cells.as_slice().contains('\n')
-            && row.cells.iter().any(|cell| cell.lines().skip(1).any(is_whole_row))
-        {
+        if swallows_rows(&row, written, width, separator) {
             return Err(Refusal::new(
                 "a quote opens here and swallows the rows below",
                 "Close the quote, or remove it",
