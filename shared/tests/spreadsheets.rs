@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use shared::formats::{File, InstanceOptions, Loaded, Role, read_instance};
+use shared::formats::{File, InstanceOptions, Loaded, MOST_FILE_BYTES, Role, read_instance};
 use shared::instance::Problem;
 use shared::refusal::{Question, Refusal};
 
@@ -318,4 +318,64 @@ fn a_road_matrix_past_the_limit_is_refused_at_its_header() {
     let header: String = (0..5001).map(|number| format!(",{number}")).collect();
     let refusal = read_with_roads("X,Y\n0,0\n1,1", &header, &InstanceOptions::default()).unwrap_err();
     assert!(refusal.to_string().contains("row 1: a matrix may have at most 5000 nodes"));
+}
+
+#[test]
+fn a_header_is_told_by_its_meaning() {
+    let with_column = |header: &str| read(CLEAN.replace("Phone", header));
+    for header in ["Time zone", "Amount due", "Service address", "Driver notes", "Load ID", "Weight unit"] {
+        assert_eq!(with_column(header).unwrap().instance.columns()[0].header, header);
+    }
+    for header in
+        ["TWStart", "tw1", "DUEDATE", "Deliver by", "Öffnungszeiten", "Driver", "Service time zone 1"]
+    {
+        assert_eq!(with_column(header).unwrap_err().question, Some(Question::IgnoreColumn(header.into())));
+    }
+    let times = CLEAN.replace("Phone", "When").replace("030 ", "8:00-12:0");
+    assert!(read(times).unwrap_err().cause.contains("\"When\" looks like time windows"));
+    for header in ["Cases", "No. of pallets", "Order (kg)", "m3", "m³", "Quantité"] {
+        let loaded = read(CLEAN.replace("Demand", header)).unwrap();
+        assert_eq!(loaded.notes[0], format!("The demands are under \"{header}\"."));
+        assert_eq!(contents(loaded), EXPECTED);
+    }
+}
+
+#[test]
+fn demands_are_never_missed_in_silence() {
+    for text in ["Name,X,Y,Kegs\nA,0,0,\nB,1,1,3", "Name,X,Y,Demand\nA,0,0,\nB,1,1,"] {
+        assert!(read_tour(text).unwrap().notes[0].starts_with("No demands were read"));
+    }
+    let refusal = read_tour("Name,X,Y,Kegs,Capacity\nA,0,0,,9\nB,1,1,3,").unwrap_err();
+    assert!(refusal.cause.contains("no column gives demands"));
+}
+
+#[test]
+fn a_row_of_totals_is_no_stop_but_a_stop_may_be_called_total() {
+    let count =
+        |last: &str| read_tour(format!("Name,X,Y\nA,1,2\nB,3,4.5\n{last}")).unwrap().instance.node_count();
+    assert_eq!(["Total,4,6.5", "Total:,,", "Total,4,7"].map(count), [2, 2, 3]);
+}
+
+#[test]
+fn a_road_matrix_makes_coordinates_optional() {
+    let (stops, roads) = ("Monday\nName;Demand;Depot\nA;2,5;\nB;;yes\n", ",A,B\nA,0,7\nB,9,0\n");
+    let Loaded { instance, .. } = read_with_roads(stops, roads, &with_capacity()).unwrap();
+    assert_eq!(instance.label(0).to_string(), "B");
+    assert_eq!(instance.amount(instance.demand(1)).to_string(), "2.5");
+    assert_eq!([instance.distances().length(0, 1), instance.distances().length(1, 0)], [9.0, 7.0]);
+    assert!(read(stops).unwrap_err().remedy.contains("road matrix"));
+}
+
+#[test]
+fn a_workbook_that_unpacks_past_the_limit_is_refused() {
+    // Copies of one packed entry, because packing this much would be slow.
+    let mut part = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    part.start_file("part", zip::write::SimpleFileOptions::default()).unwrap();
+    part.write_all(&vec![b' '; 1 << 20]).unwrap();
+    let mut part = part.finish_into_readable().unwrap();
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for copy in 0..=MOST_FILE_BYTES >> 20 {
+        archive.raw_copy_file_rename(part.by_index(0).unwrap(), copy.to_string()).unwrap();
+    }
+    assert!(read(archive.finish().unwrap().into_inner()).unwrap_err().cause.contains("unpacks to more than"));
 }

@@ -46,7 +46,16 @@ fn load(file: File<'_>, matrix: Option<File<'_>>, options: &InstanceOptions) -> 
     let mut notes = Vec::new();
     let (mut draft, mut benchmark) = match text.as_deref() {
         Some(text) if library::is_library_file(text) => read_library(text, name, options, &mut notes)?,
-        _ => (sheet::read_stops(sheet::tables(file, text.as_deref())?, name, options, &mut notes)?, None),
+        _ => (
+            sheet::read_stops(
+                sheet::tables(file, text.as_deref())?,
+                name,
+                matrix.is_some(),
+                options,
+                &mut notes,
+            )?,
+            None,
+        ),
     };
     apply_fleet_options(&mut draft, options)?;
     if let Some(matrix) = matrix {

@@ -1,94 +1,16 @@
 //! What each column of a sheet of stops means, from its header.
 
 use super::table::{Row, Table};
+use super::vocabulary::{
+    CAPACITIES, DEPOT_MARKS, KINDS, LATITUDES, LONGITUDES, NAMES, VAGUE_DEMANDS, XS, YS, constraint_in,
+    has_unit_of_demand, mentions, names_a_demand, words,
+};
 use crate::instance::Metric;
 use crate::refusal::{Question, Refusal, quote};
 
-/// Best first.
-const NAMES: &[&str] = &[
-    "name",
-    "stop name",
-    "customer name",
-    "stop",
-    "customer",
-    "client",
-    "location",
-    "site",
-    "place",
-    "city",
-    "town",
-    "store",
-    "shop",
-    "label",
-    "nom",
-    "nombre",
-    "kunde",
-    "id",
-    "stop id",
-    "customer id",
-    "node",
-    "no",
-    "number",
-    "address",
-];
-const LATITUDES: &[&str] = &["lat", "latitude", "latitud", "breitengrad"];
-const LONGITUDES: &[&str] = &["lon", "lng", "long", "longitude", "longitud", "längengrad"];
-const XS: &[&str] = &["x", "xcoord", "coordx", "easting"];
-const YS: &[&str] = &["y", "ycoord", "coordy", "northing"];
-const DEMANDS: &[&str] = &[
-    "demand", "demands", "load", "quantity", "qty", "weight", "kg", "volume", "pallets", "parcels",
-    "packages", "boxes", "crates", "units", "demande", "demanda", "menge", "bedarf", "gewicht",
-];
-/// These mean a demand only as the whole header, and only if nothing else does.
-const VAGUE_DEMANDS: &[&str] = &["amount", "size", "order size", "items", "orders", "delivery", "deliveries"];
-const DEPOT_MARKS: &[&str] = &["depot", "dépôt", "is depot", "warehouse", "is warehouse"];
-const KINDS: &[&str] = &["type", "kind", "role", "stop type", "node type"];
-const CAPACITIES: &[&str] = &["capacity", "vehicle capacity"];
-/// Words and phrases that mark a constraint, and its name.
-const CONSTRAINTS: &[(&[&str], &str)] = &[
-    (&["service time", "service", "duration", "dwell"], "service times"),
-    (
-        &[
-            "window",
-            "windows",
-            "timewindow",
-            "tw",
-            "time",
-            "times",
-            "ready",
-            "due",
-            "earliest",
-            "latest",
-            "deadline",
-            "open",
-            "opens",
-            "opening",
-            "close",
-            "closes",
-            "closing",
-            "hours",
-            "from",
-            "until",
-            "before",
-            "after",
-            "slot",
-            "appointment",
-            "arrival",
-            "delivery date",
-            "delivery day",
-            "zeitfenster",
-        ],
-        "time windows",
-    ),
-    (&["pickup", "pickups", "pick up", "collect", "collection", "backhaul", "returns"], "pickups"),
-    (&["vehicle", "vehicles", "driver", "truck", "skill", "skills", "capacity"], "rules about vehicles"),
-    (&["priority", "precedence", "prize"], "priorities"),
-];
-
 pub struct Columns {
-    pub metric: Metric,
-    /// x and y, or longitude and latitude.
-    pub position: [usize; 2],
+    /// x and y, or longitude and latitude. A road matrix makes them optional.
+    pub position: Option<(Metric, [usize; 2])>,
     /// Those that could name the stops, best first.
     pub names: Vec<usize>,
     pub demand: Option<usize>,
@@ -96,24 +18,6 @@ pub struct Columns {
     pub depot_mark: Option<usize>,
     /// It may call a row a depot.
     pub kind: Option<usize>,
-}
-
-/// A header's words in lower case, without a unit in brackets. "StopName" is two words.
-fn words(header: &str) -> String {
-    let header = header.trim_start_matches(['(', '[']).split(['(', '[']).next().unwrap_or_default();
-    let mut spaced = String::new();
-    for (previous, character) in std::iter::once(' ').chain(header.chars()).zip(header.chars()) {
-        if !character.is_alphanumeric() || (previous.is_lowercase() && character.is_uppercase()) {
-            spaced.push(' ');
-        }
-        spaced.extend(character.to_lowercase().filter(|letter| letter.is_alphanumeric()));
-    }
-    spaced.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn mentions(header: &str, phrases: &[&str]) -> bool {
-    let padded = format!(" {header} ");
-    phrases.iter().any(|phrase| padded.contains(&format!(" {phrase} ")))
 }
 
 /// The columns that are called by one of the words, or else mention one.
@@ -136,8 +40,23 @@ pub fn names_coordinates(row: &Row) -> bool {
     find_position(&row.trimmed().map(words).collect::<Vec<_>>()).is_some()
 }
 
+pub fn names_stops(row: &Row) -> bool {
+    row.trimmed().any(|header| NAMES.contains(&words(header).as_str()))
+}
+
+/// As in "8:00" or "08:00-12:00".
+fn opens_with_time_of_day(cell: &str) -> bool {
+    cell.split_once(':').is_some_and(|(hour, rest)| {
+        hour.parse::<u8>().is_ok_and(|hour| hour <= 24)
+            && rest.bytes().take_while(u8::is_ascii_digit).count() == 2
+    })
+}
+
 impl Columns {
-    /// `table` has a header, by [`is_header`].
+    pub fn axes(&self) -> impl Iterator<Item = usize> + use<> {
+        self.position.into_iter().flat_map(|(_, axes)| axes)
+    }
+
     pub fn of(table: &Table, ignored: &[String]) -> Result<Self, Refusal> {
         let header = &table.header;
         let mut headers: Vec<_> = header.trimmed().map(words).collect();
@@ -178,24 +97,36 @@ impl Columns {
 
         let capacity = only(called(CAPACITIES), "capacity")?;
         for column in (0..headers.len()).filter(|&column| Some(column) != capacity).filter(is_used) {
-            if let Some((_, name)) =
-                CONSTRAINTS.iter().find(|(phrases, _)| mentions(&headers[column], phrases))
-            {
+            let mut cells = table.rows.iter().map(|row| row.cell(column)).filter(|cell| !cell.is_empty());
+            let holds_times = !headers[column].is_empty() && cells.all(opens_with_time_of_day);
+            if let Some(name) = constraint_in(&headers[column]).or(holds_times.then_some("time windows")) {
                 return Err(refuse(column, format!("looks like {name}, which are not supported")));
             }
         }
-        let (metric, axes) = find_position(&headers).ok_or_else(no_header)?;
-        let [first, second] = axes.map(|columns| only(columns, "coordinate"));
-        let mut demands: Vec<_> = (0..headers.len())
-            .filter(|&column| mentions(&headers[column], DEMANDS))
-            .filter(is_used)
-            .collect();
+        let position = match find_position(&headers) {
+            Some((metric, axes)) => {
+                let [first, second] = axes.map(|columns| only(columns, "coordinate"));
+                first?.zip(second?).map(|axes| (metric, axes.into()))
+            }
+            None => None,
+        };
+        let used = || (0..headers.len()).filter(|&column| !headers[column].is_empty()).filter(is_used);
+        let mut demands: Vec<_> = used().filter(|&column| names_a_demand(&headers[column])).collect();
         if demands.is_empty() {
-            demands = called(VAGUE_DEMANDS);
+            let is_vague = |&column: &usize| {
+                VAGUE_DEMANDS.contains(&headers[column].as_str()) || has_unit_of_demand(header.cell(column))
+            };
+            demands = used().filter(|&column| Some(column) != capacity).filter(is_vague).collect();
+        }
+        if let (Some(capacity), []) = (capacity, demands.as_slice()) {
+            let refusal = refuse(capacity, "gives a capacity, but no column gives demands".into());
+            return Err(Refusal {
+                remedy: "Fill in a Demand column, or ignore the capacity to plan one tour".into(),
+                ..refusal
+            });
         }
         Ok(Self {
-            metric,
-            position: [first?.unwrap_or_default(), second?.unwrap_or_default()],
+            position,
             names: NAMES
                 .iter()
                 .flat_map(|&name| called(&[name]))
@@ -212,6 +143,6 @@ impl Columns {
 pub fn no_header() -> Refusal {
     Refusal::new(
         "the file is no TSPLIB or CVRPLIB file, and has no header row that names two coordinates",
-        "Put a row such as \"Name, Latitude, Longitude, Demand\" or \"Name, X, Y\" above the stops",
+        "Put a row such as \"Name, Latitude, Longitude, Demand\" or \"Name, X, Y\" above the stops, or give a road matrix with them",
     )
 }

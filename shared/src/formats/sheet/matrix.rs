@@ -17,7 +17,8 @@ pub fn is_matrix(top: &[Row]) -> bool {
                 header.trimmed().skip(column + 1).any(|heading| folded(heading) == name)
             })
         };
-        heads_a_column(first) && heads_a_column(second)
+        // In a sheet of numbered stops, a row may hold the next two numbers by chance.
+        parse_finite(header.cell(0)).is_none() && heads_a_column(first) && heads_a_column(second)
     })
 }
 

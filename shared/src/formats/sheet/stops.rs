@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::columns::{self, Columns};
 use super::notation::Notation;
 use super::table::{Row, Table, Tables, find_table};
+use super::vocabulary::{names_a_demand, words};
 use crate::formats::load::find_depot;
 use crate::formats::number::{parse_amount, parse_finite};
 use crate::formats::{Amount, InstanceOptions, without_controls};
@@ -20,13 +21,23 @@ const DEPOT_KINDS: &[&str] = &["depot", "dépôt", "warehouse", "hub"];
 const PICKUP_KINDS: &[&str] = &["pickup", "pick-up", "pick up", "collection"];
 const TOTALS: &[&str] = &["total", "totals", "grand total", "sum", "summe", "gesamt"];
 
+/// With `has_matrix` the coordinates may be missing. The draft's matrix is then empty, for the
+/// caller to replace.
 pub fn read_stops(
     tables: Tables<'_>,
     name: &str,
+    has_matrix: bool,
     options: &InstanceOptions,
     notes: &mut Vec<String>,
 ) -> Result<Draft, Refusal> {
-    let mut table = find_table(tables, columns::names_coordinates)?.ok_or_else(columns::no_header)?;
+    let is_names_only = has_matrix && !tables.tops().iter().flatten().any(columns::names_coordinates);
+    let is_header = if is_names_only { columns::names_stops } else { columns::names_coordinates };
+    let mut table = find_table(tables, is_header)?.ok_or_else(columns::no_header)?;
+    if table.rows.is_empty() {
+        return Err(
+            Refusal::new("there are no stops under the header", "Add a row for each").at(table.header.place)
+        );
+    }
     if options.rounding.is_some_and(|rule| rule != Rounding::None) {
         return Err(Refusal::new(
             "a spreadsheet's distances are always exact",
@@ -34,29 +45,28 @@ pub fn read_stops(
         ));
     }
     let columns = Columns::of(&table, &options.ignored_columns)?;
+    if columns.position.is_none() && !has_matrix {
+        return Err(columns::no_header());
+    }
     notes.extend(table.note.take());
-    let is_total = |row: &mut Row| {
-        is_one_of(
-            row.trimmed().find(|cell| !cell.is_empty()).unwrap_or_default().trim_end_matches(':'),
-            TOTALS,
-        )
-    };
-    let has_no_place = |row: &Row| {
-        columns.position.iter().all(|&column| parse_finite(&row.cell(column).replace(',', ".")).is_none())
-    };
-    if let Some(total) = table.rows.pop_if(|row| is_total(row) && has_no_place(row)) {
+    if ends_with_totals(&table, &columns)
+        && let Some(total) = table.rows.pop()
+    {
         notes.push(format!("The totals in {} are not a stop.", total.place));
     }
     if table.rows.len() > MOST_NODES {
         return Err(too_many_nodes(MOST_NODES));
     }
 
-    let numeric = columns.position.into_iter().chain(columns.demand).chain(columns.capacity);
+    let numeric = columns.axes().chain(columns.demand).chain(columns.capacity);
     let notation =
         Notation::shown_by(numeric.flat_map(|column| table.rows.iter().map(move |row| (row, column))));
     let sheet = Sheet { table: &table, columns: &columns, notation };
-    let mut draft =
-        Draft::new(name, Geometry::Coordinates(columns.metric, sheet.coordinates()?), Rounding::None);
+    let geometry = match columns.position {
+        Some((metric, axes)) => Geometry::Coordinates(metric, sheet.coordinates(metric, axes)?),
+        None => Geometry::Matrix { size: table.rows.len(), entries: Vec::new() },
+    };
+    let mut draft = Draft::new(name, geometry, Rounding::None);
     let name_column = sheet.name_column()?;
     if let Some(column) = name_column {
         draft.labels = table.rows.iter().map(|row| Label::Name(row.cell(column).into())).collect();
@@ -72,22 +82,24 @@ pub fn read_stops(
     }
     sheet.check_no_pickups()?;
 
-    let read: Vec<_> = columns
-        .position
-        .into_iter()
-        .chain(
-            [
-                name_column,
-                columns.demand,
-                columns.capacity.filter(|_| columns.demand.is_some()),
-                columns.depot_mark,
-            ]
-            .into_iter()
-            .flatten(),
-        )
-        .collect();
+    let others = [name_column, columns.demand, columns.capacity, columns.depot_mark];
+    let read: Vec<_> = columns.axes().chain(others.into_iter().flatten()).collect();
     draft.columns = sheet.carried(&read);
+    notes.extend(sheet.name_note(name_column));
+    notes.extend(sheet.demand_note(&draft.columns));
     Ok(draft)
+}
+
+/// A stop may be called Total too, but its coordinates are neither missing nor the sums of the others.
+fn ends_with_totals(table: &Table, columns: &Columns) -> bool {
+    let Some((last, stops)) = table.rows.split_last() else { return false };
+    let is_missing_or_sum = |axis: usize| {
+        let value = |row: &Row| parse_finite(&row.cell(axis).replace(',', "."));
+        let sum: f64 = stops.iter().filter_map(value).sum();
+        value(last).is_none_or(|total| stops.len() > 1 && (total - sum).abs() <= 1e-4 * sum.abs())
+    };
+    last.filled().next().is_some_and(|(_, label)| is_one_of(label.trim_end_matches(':'), TOTALS))
+        && columns.axes().all(is_missing_or_sum)
 }
 
 fn is_one_of(cell: &str, words: &[&str]) -> bool {
@@ -107,10 +119,14 @@ impl Sheet<'_> {
         let Table { header, rows, separator, .. } = self.table;
         let mut notation = Notation::shown_by(rows.iter().map(|row| (row, column))).or(self.notation);
         // Thousands marks on every value of both axes would be a rare accident.
-        if rows.iter().all(|row| self.columns.position.iter().all(|&axis| row.cell(axis).contains('.'))) {
+        let has_points = |row: &Row| self.columns.axes().all(|axis| row.cell(axis).contains('.'));
+        if self.columns.position.is_some() && rows.iter().all(has_points) {
             notation = notation.or(Notation::decimals_in("."));
         }
-        let is_angle = self.columns.metric.is_spherical() && self.columns.position.contains(&column);
+        let is_angle = self
+            .columns
+            .position
+            .is_some_and(|(metric, axes)| metric.is_spherical() && axes.contains(&column));
         move |row| {
             let notation = if is_angle { Notation::decimals_in(row.cell(column)) } else { notation };
             notation.read(
@@ -123,11 +139,11 @@ impl Sheet<'_> {
         }
     }
 
-    fn coordinates(&self) -> Result<Vec<[f64; 3]>, Refusal> {
-        let [read_x, read_y] = self.columns.position.map(|column| self.numbers(column, parse_finite));
+    fn coordinates(&self, metric: Metric, axes: [usize; 2]) -> Result<Vec<[f64; 3]>, Refusal> {
+        let [read_x, read_y] = axes.map(|column| self.numbers(column, parse_finite));
         let point = |row: &Row| {
             let (x, y) = (read_x(row)?, read_y(row)?);
-            let fault = match self.columns.metric {
+            let fault = match metric {
                 Metric::GreatCircle if y.abs() > 90.0 => format!("the latitude {y} is past 90"),
                 Metric::GreatCircle if x.abs() > 180.0 => format!("the longitude {x} is past 180"),
                 _ => return Ok([x, y, 0.0]),
@@ -263,6 +279,31 @@ impl Sheet<'_> {
             Refusal::new(cause, "Say how much one vehicle carries")
                 .at(self.table.header.place)
                 .asking(Question::Capacity)
+        })
+    }
+
+    fn name_note(&self, chosen: Option<usize>) -> Option<String> {
+        let (best, chosen) =
+            self.columns.names.first().copied().zip(chosen).filter(|(best, chosen)| best != chosen)?;
+        let [best, chosen] = [best, chosen].map(|column| quote(self.table.header.cell(column)));
+        Some(format!("The stops are named by {chosen}, because {best} does not tell them apart."))
+    }
+
+    /// Says what was taken for the demands, wherever the user may have meant something else.
+    fn demand_note(&self, carried: &[Column]) -> Option<String> {
+        let header = &self.table.header;
+        if let Some(column) = self.columns.demand {
+            let is_plain = words(header.cell(column)) == "demand";
+            return (!is_plain).then(|| format!("The demands are under {}.", quote(header.cell(column))));
+        }
+        let is_numeric = |column: &Column| {
+            column.cells.iter().all(|cell| cell.is_empty() || parse_finite(&cell.replace(',', ".")).is_some())
+        };
+        let is_in_doubt =
+            carried.iter().any(is_numeric) || header.trimmed().any(|cell| names_a_demand(&words(cell)));
+        is_in_doubt.then(|| {
+            "No demands were read, so the plan is one tour. For several routes, fill in a Demand column."
+                .into()
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{DataRef, Reader, Xlsx};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use csv::StringRecord;
 
 use super::table::{Row, check_extent};
@@ -36,13 +36,15 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Each sheet's name and its rows that are not blank.
+/// Each visible sheet's name and its rows that are not blank.
 pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Vec<Row>)>, Refusal> {
     check_size(bytes.len() as u64)?;
     check_unpacked_size(bytes)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let worksheets =
-        workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == calamine::SheetType::WorkSheet);
+    let worksheets = workbook
+        .sheets_metadata()
+        .iter()
+        .filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
     let mut sheets: Vec<_> = worksheets.map(|sheet| (sheet.name.clone(), Vec::<Row>::new())).collect();
     let (mut cells, mut text_bytes) = (0, 0);
     for (name, rows) in &mut sheets {
