@@ -125,6 +125,12 @@ fn carried_columns_with_one_header_all_reach_the_exports() {
 }
 
 #[test]
+fn a_route_with_commas_is_refused_by_its_line() {
+    let file = File { name: "plan", bytes: b"Route #1: 1, 2, 3\n" };
+    assert!(read_plan(file, &awkward_round().instance).unwrap_err().to_string().contains("line 1: "));
+}
+
+#[test]
 fn a_plan_of_a_later_version_is_refused() {
     let file = File { name: "plan.json", bytes: br#"{"version": 2, "routes": []}"# };
     assert!(read_plan(file, &awkward_round().instance).unwrap_err().cause.contains("format version 2"));

@@ -358,7 +358,7 @@ fn a_row_of_totals_is_no_stop_but_a_stop_may_be_called_total() {
 
 #[test]
 fn a_road_matrix_makes_coordinates_optional() {
-    let (stops, roads) = ("Monday\nName;Demand;Depot\nA;2,5;\nB;;yes\n", ",A,B\nA,0,7\nB,9,0\n");
+    let (stops, roads) = ("Monday\nName (full);Demand;Depot\nA;2,5;\nB;;yes\n", ",A,B\nA,0,7\nB,9,0\n");
     let Loaded { instance, .. } = read_with_roads(stops, roads, &with_capacity()).unwrap();
     assert_eq!(instance.label(0).to_string(), "B");
     assert_eq!(instance.amount(instance.demand(1)).to_string(), "2.5");

@@ -16,10 +16,11 @@ pub fn write(Summary { instance, plan, .. }: Summary<'_>) -> String {
     plan.routes().iter().zip(1..).map(line).chain([format!("Cost {}\n", short(plan.cost()))]).collect()
 }
 
-/// Unlike a title such as "Route 1: Monday".
+/// Unlike a title such as "Route 1: Monday". Commas pass here, for `read` to refuse by line.
 pub fn is_route(line: &str) -> bool {
     stops_of_route(line).is_some_and(|stops| {
-        !stops.is_empty() && stops.split_whitespace().all(|stop| stop.parse::<usize>().is_ok())
+        stops.contains(char::is_numeric)
+            && stops.chars().all(|c| c.is_numeric() || c.is_whitespace() || c == ',')
     })
 }
 

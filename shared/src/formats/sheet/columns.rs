@@ -1,6 +1,6 @@
 //! What each column of a sheet of stops means, from its header.
 
-use super::table::{Row, Table};
+use super::table::{Row, SEPARATORS, Table};
 use super::vocabulary::{
     CAPACITIES, DEPOT_MARKS, KINDS, LATITUDES, LONGITUDES, NAMES, VAGUE_DEMANDS, XS, YS, constraint_in,
     has_unit_of_demand, mentions, names_a_demand, words,
@@ -41,7 +41,9 @@ pub fn names_coordinates(row: &Row) -> bool {
 }
 
 pub fn names_stops(row: &Row) -> bool {
-    row.trimmed().any(|header| NAMES.contains(&words(header).as_str()))
+    // Under the wrong separator, "Name (full);Demand" would pass as a name with a unit.
+    let is_one_cell = |header: &&str| !header.bytes().any(|byte| SEPARATORS.contains(&byte));
+    row.trimmed().filter(is_one_cell).any(|header| NAMES.contains(&words(header).as_str()))
 }
 
 /// As in "8:00" or "08:00-12:00".

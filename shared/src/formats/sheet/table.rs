@@ -12,7 +12,7 @@ use crate::refusal::{Place, Refusal, quote};
 
 /// How many rows of titles may stand above a header.
 const MOST_TITLE_ROWS: usize = 50;
-const SEPARATORS: [u8; 4] = *b"\t;,|";
+pub const SEPARATORS: [u8; 4] = *b"\t;,|";
 /// Enough for the largest matrix.
 pub const MOST_CELLS: usize = 26_000_000;
 

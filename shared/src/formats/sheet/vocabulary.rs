@@ -154,9 +154,12 @@ pub fn words(header: &str) -> String {
 
 /// A phrase also counts when it is written as one word, as in "duedate".
 pub fn mentions(words: &str, phrases: &[&str]) -> bool {
-    let padded = format!(" {words} ");
-    let has = |phrase: &str| padded.contains(&format!(" {phrase} "));
-    phrases.iter().any(|phrase| has(phrase) || has(&phrase.replace(' ', "")))
+    let words: Vec<_> = words.split(' ').collect();
+    let opens_at = |phrase: &str, at: usize| {
+        words[at].bytes().eq(phrase.bytes().filter(|&byte| byte != b' '))
+            || phrase.split(' ').zip(at..).all(|(word, at)| words.get(at) == Some(&word))
+    };
+    phrases.iter().any(|phrase| (0..words.len()).any(|at| opens_at(phrase, at)))
 }
 
 pub fn names_a_demand(words: &str) -> bool {
