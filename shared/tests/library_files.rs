@@ -100,7 +100,7 @@ fn each_fault_is_refused_with_its_line_and_cause() {
         (
             "EOF",
             "DISTANCE : 10\nSERVICE_TIME : 0.5",
-            "line 14: node 3 is out of reach: serving it alone takes 10.5",
+            "line 14: node 3 is out of reach: going straight there and back takes 10.5",
         ),
         ("EOF", "FIXED_EDGES_SECTION\n3 4\n-1", "the fixed edges at node 3 join a load of 7"),
         ("EOF", "FIXED_EDGES_SECTION\n3 3\n-1", "line 20: a fixed edge needs two different nodes"),

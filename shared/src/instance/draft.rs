@@ -278,7 +278,7 @@ fn check_servable(instance: &Instance, node: Node) -> Result<(), Refusal> {
         Some(RouteLength { longest, service_time }) if instance.limits.overrun(alone) > 0 => {
             let needed = alone.length as f64 / instance.distances.scale() + service_time * alone.stops as f64;
             let cause = format!(
-                "{} is out of reach: serving it alone takes {needed}, and DISTANCE is {longest}",
+                "{} is out of reach: going straight there and back takes {needed}, and DISTANCE is {longest}",
                 stop()
             );
             Err(Refusal::new(cause, "Raise DISTANCE, or remove the stop"))

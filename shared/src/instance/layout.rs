@@ -1,6 +1,7 @@
 //! Points in the plane for any geometry. They serve drawing and features, never costs.
 
 use super::distances::{Geometry, Metric};
+use super::shortest_paths::shortest_paths;
 use super::{Node, Point};
 
 pub(super) fn plane_points(geometry: &Geometry) -> Vec<Point> {
@@ -24,31 +25,26 @@ pub(super) fn project(metric: Metric, coordinates: &[[f64; 3]]) -> Vec<Point> {
 }
 
 /// FastMap (Faloutsos and Lin, 1995): each axis runs between two far nodes, and explains what the
-/// earlier one left. It is exact for a matrix of plane distances, and reads only a few rows.
+/// earlier one left. It is exact for a matrix of plane distances.
 fn embed(geometry: &Geometry) -> Vec<Point> {
-    let nodes = 0..geometry.node_count();
-    let mut points: Vec<Point> = vec![[0.0; 2]; nodes.len()];
+    let mut points: Vec<Point> = vec![[0.0; 2]; geometry.node_count()];
     for axis in 0..2 {
-        // The shorter direction, because a huge entry usually means "no road this way".
-        let unexplained = |a: Node, b: Node| {
-            let length = geometry.unrounded(a, b).min(geometry.unrounded(b, a));
-            (length.powi(2) - (points[a][0] - points[b][0]).powi(2)).max(0.0)
+        // By the shortest path in either direction, because a huge entry usually means "no road".
+        let unexplained = |from: Node| {
+            let lengths = shortest_paths(points.len(), from, |a, b| {
+                geometry.unrounded(a, b).min(geometry.unrounded(b, a))
+            });
+            let left = |(length, point): (f64, &Point)| {
+                (length.powi(2) - (point[0] - points[from][0]).powi(2)).max(0.0)
+            };
+            lengths.into_iter().zip(&points).map(left).collect::<Vec<_>>()
         };
-        let farthest = |from: Node| {
-            nodes
-                .clone()
-                .max_by(|&a, &b| unexplained(from, a).total_cmp(&unexplained(from, b)))
-                .unwrap_or(from)
-        };
-        let start = farthest(0);
-        let end = farthest(start);
-        let span = unexplained(start, end);
-        if span > 0.0 {
-            let along: Vec<_> = nodes
-                .clone()
-                .map(|node| (unexplained(start, node) + span - unexplained(end, node)) / (2.0 * span.sqrt()))
-                .collect();
-            points.iter_mut().zip(along).for_each(|(point, value)| point[axis] = value);
+        let farthest = |row: &[f64]| (0..row.len()).max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or(0);
+        let from_start = unexplained(farthest(&unexplained(0)));
+        let end = farthest(&from_start);
+        let (span, from_end) = (from_start[end], unexplained(end));
+        for (node, point) in points.iter_mut().enumerate().filter(|_| span > 0.0) {
+            point[axis] = (from_start[node] + span - from_end[node]) / (2.0 * span.sqrt());
         }
     }
     points
@@ -69,6 +65,13 @@ mod tests {
             let (a, b) = (points[at / 5], points[at % 5]);
             assert!(((a[0] - b[0]).hypot(a[1] - b[1]) - expected).abs() < 1e-6);
         }
+    }
+
+    #[test]
+    fn a_missing_road_does_not_stretch_the_picture() {
+        let entries = vec![0.0, 3.0, 1e9, 3.0, 0.0, 4.0, 1e9, 4.0, 0.0];
+        let points = plane_points(&Geometry::Matrix { size: 3, entries });
+        assert_eq!(points, [[7.0, 0.0], [4.0, 0.0], [0.0, 0.0]]);
     }
 
     #[test]

@@ -187,7 +187,7 @@ impl LinkedRoutes {
         self.add_to_totals(route, bridge - taken);
     }
 
-    #[inline]
+    #[inline(always)]
     fn connect(&mut self, from: Site, to: Site) -> Cost {
         let arc = self.cost(from, to);
         let link = self.edit(from);
