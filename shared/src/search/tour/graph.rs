@@ -5,14 +5,17 @@
 
 use std::sync::Arc;
 
+use super::array_tour::Edge;
 use crate::instance::{Cost, Geometry, Instance, Node};
-use crate::plan::Plan;
+use crate::random::{Random, below};
 use crate::spatial::{Neighbours, delaunay_neighbours};
 
 pub type City = usize;
 
 const NEIGHBOURS: usize = 8;
-const MOST_CANDIDATES: usize = 12;
+const NEIGHBOURS_BESIDE_DELAUNAY: usize = 2;
+/// Generous, because a corner of a cluster needs its longest edges.
+const MOST_CANDIDATES: usize = 24;
 /// Above any gain that a chain of moves can gather.
 const FORBIDDEN: Cost = 1 << 52;
 
@@ -20,23 +23,27 @@ pub struct Graph {
     pub instance: Arc<Instance>,
     /// The number of nodes if doubled, else 0.
     exits_from: usize,
-    candidates: Vec<Vec<(u32, Cost)>>,
+    /// Every city's list, end to end.
+    candidates: Vec<(u32, Cost)>,
+    list_starts: Vec<u32>,
+    has_fixed_edges: bool,
 }
 
 impl Graph {
-    pub fn new(instance: Arc<Instance>, neighbours: &Neighbours) -> Self {
+    pub fn new(instance: Arc<Instance>) -> Self {
         let size = instance.node_count();
         let exits_from = if instance.is_symmetric() { 0 } else { size };
-        let mut graph = Self { instance, exits_from, candidates: Vec::new() };
-        let around = delaunay_neighbours(graph.instance.points());
-        graph.candidates = (0..size + exits_from)
-            .map(|city| graph.choose_candidates(city, neighbours, &around[city % size]))
-            .collect();
+        let has_fixed_edges = exits_from > 0 || !instance.fixed_edges().is_empty();
+        let neighbours = Neighbours::new(&instance, NEIGHBOURS);
+        let around = delaunay_neighbours(instance.points());
+        let mut graph =
+            Self { instance, exits_from, candidates: Vec::new(), list_starts: vec![0], has_fixed_edges };
+        for city in 0..size + exits_from {
+            let chosen = graph.choose_candidates(city, &neighbours, &around[city % size]);
+            graph.candidates.extend(chosen);
+            graph.list_starts.push(graph.candidates.len() as u32);
+        }
         graph
-    }
-
-    pub fn neighbours(instance: &Instance) -> Neighbours {
-        Neighbours::new(instance, NEIGHBOURS)
     }
 
     /// The nearest few, and those `around` the city in every direction.
@@ -61,19 +68,31 @@ impl Graph {
         let nearest = neighbours.of(city).iter().take(if is_sketch || around.is_empty() {
             NEIGHBOURS
         } else {
-            NEIGHBOURS / 2
+            NEIGHBOURS_BESIDE_DELAUNAY
         });
         cheapest(&mut nearest.map(|&other| other as City).chain(around.iter().copied()), MOST_CANDIDATES)
     }
 
     pub fn size(&self) -> usize {
-        self.candidates.len()
+        self.list_starts.len() - 1
     }
 
     /// Cheapest first.
     #[inline]
     pub fn candidates(&self, city: City) -> impl ExactSizeIterator<Item = (City, Cost)> + '_ {
-        self.candidates[city].iter().map(|&(other, cost)| (other as City, cost))
+        self.candidates[self.list_starts[city] as usize..self.list_starts[city + 1] as usize]
+            .iter()
+            .map(|&(other, cost)| (other as City, cost))
+    }
+
+    pub fn random_candidate(&self, city: City, random: &mut Random) -> City {
+        let mut candidates = self.candidates(city);
+        candidates.nth(below(random, candidates.len())).map_or(city, |(other, _)| other)
+    }
+
+    /// The candidates to follow a node, cheapest first.
+    pub fn successors(&self, node: Node) -> impl Iterator<Item = Node> + '_ {
+        self.candidates(node + self.exits_from).map(|(next, _)| next)
     }
 
     /// The arc that an edge of the doubled graph stands for, if it joins an exit and an entrance.
@@ -94,12 +113,20 @@ impl Graph {
         self.arc(a, b).map_or(FORBIDDEN, |(from, to)| self.instance.cost(from, to))
     }
 
+    pub fn length(&self, edges: impl IntoIterator<Item = Edge>) -> Cost {
+        edges.into_iter().map(|[a, b]| self.cost(a, b)).sum()
+    }
+
     /// Whether an edge of the tour must stay in it.
-    #[inline]
+    #[inline(always)]
     pub fn is_fixed(&self, a: City, b: City) -> bool {
+        self.has_fixed_edges && self.is_required(a, b)
+    }
+
+    fn is_required(&self, a: City, b: City) -> bool {
         let fixed = self.instance.fixed_edges();
         if self.exits_from == 0 {
-            return !fixed.is_empty() && fixed.requires(a, b, false);
+            return fixed.joins(a, b);
         }
         self.arc(a, b).is_some_and(|(from, to)| from == to || fixed.requires(from, to, true))
     }
@@ -109,7 +136,7 @@ impl Graph {
         nodes.iter().flat_map(|&node| [node, node + self.exits_from].into_iter().take(copies)).collect()
     }
 
-    pub fn plan_of(&self, mut cities: Vec<City>) -> Plan {
+    pub fn nodes_of(&self, mut cities: Vec<City>) -> Vec<Node> {
         if self.exits_from > 0 {
             let entrance = cities.iter().position(|&city| city == 0).unwrap_or(0);
             if cities[(entrance + 1) % cities.len()] != self.exits_from {
@@ -117,6 +144,6 @@ impl Graph {
             }
             cities.retain(|&city| city < self.exits_from);
         }
-        Plan::tour(cities)
+        cities
     }
 }

@@ -1,5 +1,6 @@
-//! The search for a tour with many stops at one address. It visits each address once, because
-//! moves among stops at no distance from each other would crowd out the ones that matter.
+//! The search on a tidied copy of the instance. It visits each address once, because moves among
+//! stops at no distance from each other would crowd out the ones that matter. And it gives near
+//! addresses near numbers, so that a move on a large instance finds its cities in the cache.
 
 use std::sync::Arc;
 
@@ -9,27 +10,33 @@ use crate::instance::{Draft, Geometry, Instance, Node};
 use crate::plan::Plan;
 use crate::random::Random;
 use crate::search::{Progress, Search};
-use crate::spatial::addresses;
+use crate::spatial::{KdTree, addresses};
 
 /// With fewer repeats than this the plain search copes.
 const LEAST_REPEATS: usize = 10;
+/// A smaller instance fits the cache in any order.
+const LEAST_RENUMBERED: usize = 500;
 
 pub struct MergedSearch {
     instance: Arc<Instance>,
     addresses: Vec<Vec<Node>>,
+    address_of: Vec<usize>,
     inner: ChainedSearch,
     /// Rounding can make a second call at an address a short cut, which merging would lose.
     start: Option<CheckedPlan>,
 }
 
 impl MergedSearch {
-    /// `None` if there is little to merge.
+    /// `None` if there is little to merge or renumber.
     pub fn new(instance: &Arc<Instance>, start: &Plan, random: &Random) -> Option<Self> {
         let Geometry::Coordinates(metric, coordinates) = instance.distances().geometry() else { return None };
         let addresses = addresses(instance.stops(), |node| coordinates[node]);
-        if addresses.len() + LEAST_REPEATS > instance.node_count() || !instance.fixed_edges().is_empty() {
+        let has_repeats = addresses.len() + LEAST_REPEATS <= instance.node_count();
+        if !(has_repeats || addresses.len() >= LEAST_RENUMBERED) || !instance.fixed_edges().is_empty() {
             return None;
         }
+        let tree = KdTree::new(addresses.iter().map(|stops| instance.points()[stops[0]]));
+        let addresses: Vec<_> = tree.spatial_order().map(|address| addresses[address].clone()).collect();
         let geometry =
             Geometry::Coordinates(*metric, addresses.iter().map(|stops| coordinates[stops[0]]).collect());
         let merged = Draft::new("", geometry, instance.distances().rounding()).validate().ok()?;
@@ -37,16 +44,25 @@ impl MergedSearch {
         for (address, stops) in addresses.iter().enumerate() {
             stops.iter().for_each(|&stop| address_of[stop] = address);
         }
-        let visits =
-            start.routes.iter().flatten().filter_map(|&stop| address_of.get(stop).copied()).collect();
-        let inner = ChainedSearch::new(Arc::new(merged), &Plan::tour(visits), random.clone());
+        let inner = ChainedSearch::new(Arc::new(merged), &visits(&address_of, start), random.clone());
         Some(Self {
             instance: instance.clone(),
             addresses,
+            address_of,
             inner,
             start: certify(instance, start.clone()).ok(),
         })
     }
+
+    /// As [`ChainedSearch::absorb`].
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub fn absorb(&mut self, other: &Plan) -> bool {
+        self.inner.absorb(&visits(&self.address_of, other))
+    }
+}
+
+fn visits(address_of: &[usize], plan: &Plan) -> Plan {
+    Plan::tour(plan.routes.iter().flatten().filter_map(|&stop| address_of.get(stop).copied()).collect())
 }
 
 impl Search for MergedSearch {
@@ -61,5 +77,26 @@ impl Search for MergedSearch {
         let better_start =
             self.start.as_ref().filter(|start| start.cost() < check(&self.instance, &found).cost);
         Some(better_start.map_or(found, |start| start.plan().clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Arc, Draft, MergedSearch, Plan, Progress, Search, certify};
+    use crate::instance::Rounding;
+    use crate::random::seeded;
+
+    #[test]
+    fn a_better_tour_over_shared_addresses_is_absorbed() {
+        let points: Vec<_> =
+            (0..120).map(|stop| [stop % 40 * 37 % 101, stop % 40 * 53 % 89].map(f64::from)).collect();
+        let instance = Arc::new(Draft::in_plane("shared", &points, Rounding::Nearest).validate().unwrap());
+        let start = Plan::tour((0..120).collect());
+        let [mut idle, mut busy] =
+            [1, 2].map(|seed| MergedSearch::new(&instance, &start, &seeded(seed, 0)).unwrap());
+        busy.run(100, Progress { spent: 0.0, planned_iterations: 100.0 });
+        let cost = |search: &MergedSearch| certify(&instance, search.best().unwrap()).unwrap().cost();
+        assert!(idle.absorb(&busy.best().unwrap()));
+        assert!(cost(&idle) <= cost(&busy));
     }
 }

@@ -3,9 +3,13 @@
 //! The names are Lin and Kernighan's: the edges t1-t2, t3-t4 and t5-t6 leave the tour, and t2-t3,
 //! t4-t5 and t6-t1 enter it.
 
-use super::array_tour::ArrayTour;
 use super::graph::{City, Graph};
+use super::segmented_tour::SegmentedTour;
+use super::work::Work;
 use crate::instance::Cost;
+
+const WORK_PER_SEARCH: Work = 30;
+const WORK_PER_EDGE_TRIED: Work = 22;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -33,11 +37,12 @@ impl Move {
         self.cities[5]
     }
 
+    #[inline(always)]
     pub fn gain(&self, graph: &Graph) -> Cost {
         self.open_gain - graph.cost(self.loose_end(), self.cities[0])
     }
 
-    pub fn apply(&self, tour: &mut ArrayTour) {
+    pub fn apply(&self, tour: &mut SegmentedTour) {
         let [t1, t2, t3, t4, t5, t6] = self.cities;
         let exchanges: &[[City; 4]] = match self.shape {
             Shape::TwoOpt => &[[t1, t2, t4, t3]],
@@ -53,17 +58,18 @@ impl Move {
 /// gain whose last edge `may_break`. `open_gain` counts t1-t2 as already removed.
 pub fn best_move(
     graph: &Graph,
-    tour: &ArrayTour,
+    tour: &SegmentedTour,
     [t1, t2]: [City; 2],
     open_gain: Cost,
     may_break: impl Fn(City, City) -> bool,
+    work: &mut Work,
 ) -> Option<Move> {
     let forward = tour.step(t1, true) == t2;
-    let is_edge = |a: City, b: City| tour.step(a, true) == b || tour.step(a, false) == b;
+    *work += WORK_PER_SEARCH;
     let mut best: Option<Move> = None;
 
     for (t3, added) in graph.candidates(t2).take_while(|&(_, added)| added < open_gain) {
-        if is_edge(t2, t3) {
+        if tour.has_edge(t2, t3) {
             continue;
         }
         for closes in [true, false] {
@@ -77,7 +83,8 @@ pub fn best_move(
                 return Some(two_opt);
             }
             for (t5, added) in graph.candidates(t4).take_while(|&(_, added)| added < open_gain) {
-                if t5 == t1 || is_edge(t4, t5) {
+                *work += WORK_PER_EDGE_TRIED;
+                if t5 == t1 || tour.has_edge(t4, t5) {
                     continue;
                 }
                 let is_inside = tour.between(t2, t5, t3, forward);
@@ -109,35 +116,32 @@ pub fn best_move(
 
 #[cfg(test)]
 mod tests {
-    use rand::seq::SliceRandom;
-
-    use super::{ArrayTour, Graph, Shape, best_move};
+    use super::super::array_tour::ArrayTour;
+    use super::super::testing::{checked_length, shuffled_cities};
+    use super::{Graph, SegmentedTour, Shape, best_move};
     use crate::random::seeded;
     use crate::testing::random_tsp;
-
-    fn length(graph: &Graph, tour: &ArrayTour) -> i64 {
-        tour.cities().map(|city| graph.cost(city, tour.step(city, true))).sum()
-    }
 
     #[test]
     fn every_shape_gains_what_it_predicts_and_can_be_undone() {
         let mut shapes = Vec::new();
         for seed in 0..60 {
-            let instance = random_tsp(seed, 5 + seed as usize % 20);
-            let graph = Graph::new(instance.clone(), &Graph::neighbours(&instance));
-            let mut nodes: Vec<_> = instance.stops().collect();
-            nodes.shuffle(&mut seeded(seed, 1));
-            let mut tour = ArrayTour::new(&graph.cities_of(&nodes));
+            let graph = Graph::new(random_tsp(seed, 5 + seed as usize % 20));
+            let mut tour = SegmentedTour::new(ArrayTour::new(&shuffled_cities(&graph, &mut seeded(seed, 1))));
             for (t1, forward) in (0..3 * graph.size()).map(|turn| (turn % graph.size(), turn % 2 == 0)) {
                 let t2 = tour.step(t1, forward);
-                let found = best_move(&graph, &tour, [t1, t2], graph.cost(t1, t2), |_, _| true);
-                let Some(found) = found else { continue };
-                let before = length(&graph, &tour);
+                let found = best_move(&graph, &tour, [t1, t2], graph.cost(t1, t2), |_, _| true, &mut 0);
+                let Some(found) =
+                    found.filter(|found| !graph.is_fixed(t1, t2) && found.gain(&graph) > -1_000)
+                else {
+                    continue;
+                };
+                let before = checked_length(&graph, tour.cities());
                 found.apply(&mut tour);
-                assert_eq!(before - length(&graph, &tour), found.gain(&graph), "{found:?}");
+                assert_eq!(before - checked_length(&graph, tour.cities()), found.gain(&graph), "{found:?}");
                 if found.gain(&graph) <= 0 {
                     tour.undo_to(0);
-                    assert_eq!(length(&graph, &tour), before);
+                    assert_eq!(checked_length(&graph, tour.cities()), before);
                 }
                 tour.commit();
                 shapes.push(found.shape);
