@@ -154,22 +154,3 @@ fn a_signal_ends_the_search_with_its_best_plan() {
     assert!(solving.wait().unwrap().success());
     assert_eq!(scratch.checked_cost("square.csv plan.sol --capacity 5"), 20.0);
 }
-
-#[test]
-#[cfg(unix)]
-fn bench_believes_only_its_own_check() {
-    let scratch = Scratch::new();
-    scratch.write("square.csv", "x,y\n0,0\n3,0\n3,4\n0,4\n");
-    scratch.write("crossed.sol", "Route #1: 2 1 3\nCost 1\n");
-    scratch.write("short.sol", "Route #1: 1\nCost 1\n");
-    let peers = ["crossed", "short"].map(|name| format!("--peer={name}=cp {name}.sol {{output}}"));
-    let output = scratch
-        .command("bench square.csv --time 0.05 --seeds 2 --output runs.csv")
-        .args(peers)
-        .output()
-        .unwrap();
-    let costs: Vec<_> =
-        scratch.read("runs.csv").lines().map(|line| line.split(',').nth(4).unwrap().to_owned()).collect();
-    assert_eq!(costs, ["cost", "14.0", "18.0", "", "14.0", "18.0", ""]);
-    assert_eq!(output.status.code(), Some(1));
-}

@@ -23,6 +23,14 @@ pub struct Outcome {
     pub stderr: String,
 }
 
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().expect("scripts/test builds the program");
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), stdout, stderr }
+    }
+}
+
 impl Scratch {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
@@ -56,9 +64,7 @@ impl Scratch {
     }
 
     pub fn run(&self, arguments: &str) -> Outcome {
-        let output = self.command(arguments).output().expect("scripts/test builds the program");
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { code: output.status.code().unwrap(), stdout, stderr }
+        Outcome::of(&mut self.command(arguments))
     }
 
     pub fn succeed(&self, arguments: &str) -> Outcome {

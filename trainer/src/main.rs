@@ -1,6 +1,7 @@
 //! The `routeloom` program.
 
 mod bench;
+mod chart;
 mod check;
 mod device;
 mod files;

@@ -27,7 +27,8 @@ impl Contender {
 
     /// Words are split as a shell would, but no shell runs them: a file's name stays one argument.
     pub fn peer(text: &str) -> Result<Self, &'static str> {
-        let (name, command) = text.split_once('=').ok_or("write NAME=COMMAND")?;
+        let (name, command) =
+            text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write NAME=COMMAND")?;
         let words = shlex::split(command)
             .filter(|words| !words.is_empty())
             .ok_or("the command is empty, or a quote is open")?;
