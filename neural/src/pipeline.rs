@@ -17,6 +17,7 @@ use crate::policy::{Decoder, Decoding, Network, Terrain};
 const ITERATIONS_PER_STEP: u64 = 128;
 
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "a solve makes only one")]
 pub enum Start {
     Policy(Network, Decoding),
     Savings,
