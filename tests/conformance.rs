@@ -11,7 +11,7 @@ use crate::program::Scratch;
 pub fn folder(variable: &str) -> Option<PathBuf> {
     let folder = env::var_os(variable).map(PathBuf::from);
     if folder.is_none() {
-        // Not eprintln, which the test runner would hide.
+        #[expect(clippy::explicit_write, reason = "the test runner would hide eprint")]
         write!(io::stderr(), "SKIPPED, because {variable} is not set: ").unwrap();
     }
     folder
