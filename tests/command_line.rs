@@ -58,16 +58,18 @@ fn json_lists_the_files_own_ids() {
 }
 
 #[test]
-fn a_seed_and_an_iteration_count_fix_the_plan_and_threads_never_worsen_it() {
+fn a_seed_and_an_iteration_count_fix_the_plan_on_any_number_of_threads() {
     let scratch = with_instances();
-    let [a, b, c] =
-        [1, 1, 2].map(|seed| scratch.solve(&format!("a.vrp --start policy --iterations 500 --seed {seed}")));
-    assert_eq!(a["routes"], b["routes"]);
-    assert_ne!(a["routes"], c["routes"]);
-    assert!(
-        scratch.solved_cost("a.vrp --start policy --iterations 500 --seed 1 --threads 3")
-            <= a["cost"].as_f64().unwrap()
-    );
+    scratch.succeed("generate --stops 1500 --output large.vrp");
+    let [alone, shared] = [1, 3].map(|threads| {
+        let [a, b, c] = [1, 1, 2].map(|seed| {
+            scratch.solve(&format!("large.vrp --iterations 30000 --seed {seed} --threads {threads}"))
+        });
+        assert_eq!(a["routes"], b["routes"]);
+        assert_ne!(a["routes"], c["routes"]);
+        a["cost"].as_f64().unwrap()
+    });
+    assert!(shared < alone);
 }
 
 #[test]

@@ -133,3 +133,14 @@ fn options_apply_to_the_refused_file_and_a_run_without_a_plan_gives_way_to_the_l
     page.download("sol");
     assert_eq!(page.scratch.read("plan.sol").lines().last(), Some("Cost 12"));
 }
+
+#[test]
+fn several_workers_share_the_search_as_threads_do() {
+    let page = Page::open("?device=cpu&workers=3");
+    for (problem, name, extension) in [("cvrp", "a.vrp", "sol"), ("tsp", "a.tsp", "tour")] {
+        page.scratch.succeed(&format!("generate --problem {problem} --stops 150 --output {name}"));
+        let cost = solve_and_check(&page, name, extension);
+        assert_eq!(page.value("workers").unwrap(), "3");
+        assert!(cost < 1.01 * page.scratch.solved_cost(&format!("{name} --threads 3")));
+    }
+}

@@ -1,15 +1,24 @@
-//! What the page and its worker say to each other. The page draws; the worker reads, solves and exports.
+//! What the page and its worker say to each other. The page draws; the worker reads, solves and exports;
+//! helpers share its search.
+
+pub mod link;
+
+use std::rc::Rc;
+use std::sync::Arc;
 
 use js_sys::Uint8Array;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shared::event::Origin;
-use shared::formats::{Benchmark, ExportFormat, File, InstanceOptions};
+use shared::formats::{Benchmark, ExportFormat, File, InstanceOptions, Loaded, read_instance};
 use shared::generate::Sample;
 use shared::instance::{Node, Point, Problem};
 use shared::plan::Plan;
 use shared::refusal::Refusal;
+use shared::search::team::{Order, Report};
 use wasm_bindgen::JsValue;
+
+pub const MOST_WORKERS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NamedBytes {
@@ -46,6 +55,8 @@ pub struct Settings {
     pub processor: Option<Processor>,
     /// For the search, after construction.
     pub seconds: Option<f64>,
+    /// How many workers share the search.
+    pub workers: Option<usize>,
     pub is_motion_reduced: bool,
 }
 
@@ -94,12 +105,20 @@ pub enum Phase {
     Done,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SearchEffort {
+    pub workers: usize,
+    /// On each worker.
+    pub iterations: u64,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Update {
     pub phase: Phase,
     /// Given when construction ends. A stopped policy gives way to savings.
     pub origin: Option<Origin>,
     pub seconds: f64,
+    pub search: SearchEffort,
     /// The stops that the policy has joined since the last update, as in `Event::StopChosen`.
     pub chosen: Vec<(Option<Node>, Node)>,
     /// A better plan, which has passed the checker, and its cost.
@@ -118,10 +137,40 @@ pub enum Reply {
     Exported(NamedBytes),
 }
 
-pub fn encode(message: &impl Serialize) -> JsValue {
+/// All that it takes to read an instance.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Source {
+    pub instance: Rc<NamedBytes>,
+    pub matrix: Option<Rc<NamedBytes>>,
+    pub options: InstanceOptions,
+}
+
+impl Source {
+    pub fn read(&self) -> Result<Loaded, Refusal> {
+        read_instance(self.instance.as_file(), self.matrix.as_deref().map(NamedBytes::as_file), &self.options)
+    }
+}
+
+/// From the worker to one of its helpers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Errand {
+    /// With the helper's seat.
+    Join(Source, usize),
+    Obey(Arc<Order>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Answer {
+    /// The helper would miss an errand sent before this.
+    Loaded,
+    Joined,
+    Report(Report),
+}
+
+fn encode(message: &impl Serialize) -> JsValue {
     Uint8Array::from(postcard::to_allocvec(message).unwrap_or_default().as_slice()).into()
 }
 
-pub fn decode<T: DeserializeOwned>(data: &JsValue) -> Option<T> {
+fn decode<T: DeserializeOwned>(data: &JsValue) -> Option<T> {
     postcard::from_bytes(&Uint8Array::new(data).to_vec()).ok()
 }

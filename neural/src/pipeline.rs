@@ -6,9 +6,10 @@ use shared::checker::{CheckedPlan, certify};
 use shared::event::{Event, Origin};
 use shared::instance::{Instance, Problem};
 use shared::plan::Plan;
-use shared::random::{Random, seeded};
+use shared::random::seeded;
 use shared::savings::savings;
-use shared::search::{self, Progress, Search};
+use shared::search::Progress;
+use shared::search::team::{Crew, Lead, Nobody};
 
 use crate::device::DeviceError;
 use crate::policy::{Decoder, Decoding, Network, Terrain};
@@ -62,16 +63,17 @@ enum Stage {
     Starting(Option<Plan>),
     Constructed,
     Searching {
-        search: Box<dyn Search>,
+        lead: Lead,
         /// The share of the caller's time that construction took.
         spent_before: f64,
     },
 }
 
-pub struct Solver {
+pub struct Solver<C = Nobody> {
     instance: Arc<Instance>,
     effort: Effort,
-    random: Random,
+    seed: u64,
+    crew: C,
     stage: Stage,
     first_plan: Plan,
     has_plan: bool,
@@ -90,6 +92,13 @@ pub fn default_iterations(instance: &Instance) -> u64 {
 
 impl Solver {
     pub fn new(instance: Arc<Instance>, start: Start, effort: Effort, seed: u64) -> Self {
+        Self::with_crew(instance, start, effort, seed, Nobody)
+    }
+}
+
+impl<C: Crew> Solver<C> {
+    /// The crew shares the search. An effort in iterations is for each of its members.
+    pub fn with_crew(instance: Arc<Instance>, start: Start, effort: Effort, seed: u64, crew: C) -> Self {
         let stage = match start {
             Start::Policy(network, decoding) => {
                 let terrain = Arc::new(Terrain::new(instance.clone()));
@@ -101,13 +110,18 @@ impl Solver {
         Self {
             instance,
             effort,
-            random: seeded(seed, 1),
+            seed,
+            crew,
             stage,
             first_plan: Plan::default(),
             has_plan: false,
             iterations: 0,
             is_done: false,
         }
+    }
+
+    pub fn crew(&mut self) -> &mut C {
+        &mut self.crew
     }
 
     pub fn is_done(&self) -> bool {
@@ -137,33 +151,34 @@ impl Solver {
             },
             Stage::Constructed if is_late && self.has_plan => self.is_done = true,
             Stage::Constructed => {
-                let search = search::begin(self.instance.clone(), &self.first_plan, self.random.clone());
-                if !self.has_plan && search.best().is_some() {
+                let lead =
+                    Lead::begin(self.instance.clone(), self.first_plan.clone(), self.seed, &mut self.crew);
+                if !self.has_plan && lead.best().is_some() {
                     self.has_plan = true;
                     report(Event::PlanImproved);
                 }
-                self.stage = Stage::Searching { search, spent_before: spent };
+                self.stage = Stage::Searching { lead, spent_before: spent };
             }
-            Stage::Searching { search, spent_before } => {
-                let (batch, progress) = match self.effort {
+            Stage::Searching { lead, spent_before } => {
+                let (left, progress) = match self.effort {
                     Effort::FirstPlan if self.has_plan => counted(0, 0),
                     Effort::FirstPlan => counted(self.iterations, default_iterations(&self.instance)),
                     Effort::Iterations(total) => counted(self.iterations, total),
                     Effort::Clock => {
                         let spent = ((spent - *spent_before) / (1.0 - *spent_before)).clamp(1e-9, 1.0);
-                        (
-                            ITERATIONS_PER_STEP,
-                            Progress { spent, planned_iterations: self.iterations as f64 / spent },
-                        )
+                        let planned_iterations = self.iterations as f64 / spent;
+                        // A team's round is long, and must not outlast the time.
+                        let left = (planned_iterations * (1.0 - spent)) as u64;
+                        (left.max(ITERATIONS_PER_STEP), Progress { spent, planned_iterations })
                     }
                 };
-                self.is_done = is_late || batch == 0;
-                if !self.is_done {
-                    self.iterations += batch;
-                    if search.run(batch, progress) {
-                        self.has_plan = true;
-                        report(Event::PlanImproved);
-                    }
+                let batch = if is_late { 0 } else { left.min(lead.round_length(ITERATIONS_PER_STEP)) };
+                (self.is_done, self.iterations) = (batch == 0, self.iterations + batch);
+                // A search that is over must not move on to the stage that its progress names.
+                let progress = if self.is_done { Progress { spent: 0.0, ..progress } } else { progress };
+                if lead.round(batch, progress, &mut self.crew).await {
+                    self.has_plan = true;
+                    report(Event::PlanImproved);
                 }
             }
         }
@@ -181,7 +196,7 @@ impl Solver {
     /// The best plan so far, checked. Call it after an [`Event::PlanImproved`], or when done.
     pub fn best(&self) -> Result<CheckedPlan, SolveError> {
         let plan = match &self.stage {
-            Stage::Searching { search, .. } => search.best(),
+            Stage::Searching { lead, .. } => lead.best(),
             _ => self.has_plan.then(|| self.first_plan.clone()),
         };
         let plan =
@@ -199,7 +214,8 @@ impl Solver {
     }
 }
 
+/// The iterations that are left, and the progress.
 fn counted(done: u64, total: u64) -> (u64, Progress) {
     let progress = Progress { spent: done as f64 / total.max(1) as f64, planned_iterations: total as f64 };
-    ((total - done).min(ITERATIONS_PER_STEP), progress)
+    (total - done, progress)
 }

@@ -154,3 +154,17 @@ fn many_stops_at_each_address_cost_no_more_than_one() {
     let near = Neighbours::new(&crowded, 12);
     assert_eq!(near.of(7).iter().filter(|&&other| crowded.cost(7, other as usize) == 0).count(), 3);
 }
+
+#[test]
+fn breeding_keeps_every_constraint_and_is_no_worse_than_a_short_annealing() {
+    for seed in 0..15 {
+        let instance = random_cvrp(seed, 16);
+        let mut search = search::begin(instance.clone(), &savings(&instance), seeded(seed, 0));
+        // This many iterations a stop make it breed.
+        for slice in 0..50 {
+            search.run(900, Progress { spent: f64::from(slice) / 50.0, planned_iterations: 45_000.0 });
+        }
+        let bred = certify(&instance, search.best().unwrap()).unwrap().cost();
+        assert!(bred <= improve(&instance, &savings(&instance), 20).unwrap(), "seed {seed}");
+    }
+}

@@ -62,6 +62,7 @@ pub struct Distances {
 #[derive(Clone, Debug)]
 enum Shortcut {
     Plane(Vec<[f64; 2]>),
+    PlaneRoundedUp(Vec<[f64; 2]>),
     Table(usize, Vec<Cost>),
     None,
 }
@@ -79,6 +80,26 @@ impl Metric {
         match self {
             Self::Geographical => [from_minutes(second), from_minutes(first)],
             _ => [first.to_radians(), second.to_radians()],
+        }
+    }
+
+    /// A point in space whose nearest points are the metric's. On the globe it is on a sphere of
+    /// radius 1, because chords rank as great circles do.
+    pub fn in_space(self, point: [f64; 3]) -> [f64; 3] {
+        if !self.is_spherical() {
+            return point;
+        }
+        let [longitude, latitude] = self.angles(point);
+        [latitude.cos() * longitude.cos(), latitude.cos() * longitude.sin(), latitude.sin()]
+    }
+
+    /// The length of a unit of `in_space`.
+    pub fn unit(self) -> f64 {
+        match self {
+            Self::Euclidean | Self::Manhattan | Self::Maximum => 1.0,
+            Self::PseudoEuclidean => 0.1_f64.sqrt(),
+            Self::Geographical => TSPLIB_EARTH_RADIUS_KM,
+            Self::GreatCircle => EARTH_RADIUS_KM,
         }
     }
 
@@ -170,14 +191,25 @@ impl Distances {
         distances
     }
 
+    pub(super) fn selection(&self, nodes: &[Node]) -> Self {
+        let mut selected =
+            Self { geometry: self.geometry.reordered(nodes), shortcut: Shortcut::None, ..*self };
+        selected.shortcut = selected.find_shortcut();
+        selected
+    }
+
     fn find_shortcut(&self) -> Shortcut {
         let size = self.geometry.node_count();
         match &self.geometry {
             Geometry::Coordinates(Metric::Euclidean, coordinates)
-                if matches!(self.rounding, Rounding::Nearest | Rounding::None)
-                    && coordinates.iter().all(|point| point[2] == 0.0) =>
+                if self.rounding != Rounding::Down && coordinates.iter().all(|point| point[2] == 0.0) =>
             {
-                Shortcut::Plane(coordinates.iter().map(|&[x, y, _]| [x, y]).collect())
+                let points = coordinates.iter().map(|&[x, y, _]| [x, y]).collect();
+                if self.rounding == Rounding::Up {
+                    Shortcut::PlaneRoundedUp(points)
+                } else {
+                    Shortcut::Plane(points)
+                }
             }
             _ if size <= MOST_TABULATED_NODES => Shortcut::Table(
                 size,
@@ -189,6 +221,11 @@ impl Distances {
 
     pub fn geometry(&self) -> &Geometry {
         &self.geometry
+    }
+
+    /// Whether costs come from coordinates, and not from a matrix.
+    pub fn has_coordinates(&self) -> bool {
+        matches!(self.geometry, Geometry::Coordinates(..))
     }
 
     pub fn rounding(&self) -> Rounding {
@@ -230,10 +267,16 @@ impl Distances {
     /// The arc's length in integer cost units.
     #[inline(always)]
     pub fn cost(&self, from: Node, to: Node) -> Cost {
+        let straight = |points: &[[f64; 2]]| {
+            let (x, y) = (points[from][0] - points[to][0], points[from][1] - points[to][1]);
+            (x * x + y * y).sqrt()
+        };
         match &self.shortcut {
-            Shortcut::Plane(points) => {
-                let (x, y) = (points[from][0] - points[to][0], points[from][1] - points[to][1]);
-                ((x * x + y * y).sqrt() * self.scale + 0.5) as Cost
+            Shortcut::Plane(points) => (straight(points) * self.scale + 0.5) as Cost,
+            Shortcut::PlaneRoundedUp(points) => {
+                // `ceil` is a library call on the oldest x86-64.
+                let length = straight(points);
+                length as Cost + Cost::from((length as Cost as f64) < length)
             }
             Shortcut::Table(size, costs) => costs[from * size + to],
             Shortcut::None => self.scaled_length(from, to),

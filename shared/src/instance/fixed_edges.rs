@@ -73,6 +73,16 @@ impl FixedEdges {
         self.chains.last().map(Vec::len)
     }
 
+    /// The edges between `nodes`, with each node numbered by its place there.
+    pub(super) fn selection(&self, nodes: &[Node], directed: bool) -> Self {
+        let mut numbers = vec![None; self.membership.len()];
+        for (number, &node) in nodes.iter().enumerate().filter(|_| !self.is_empty()) {
+            numbers[node] = Some(number);
+        }
+        let edges = self.edges.iter().filter_map(|&(from, to)| numbers[from].zip(numbers[to])).collect();
+        Self::new(edges, nodes.len(), directed).unwrap_or_default()
+    }
+
     pub fn edges(&self) -> &[(Node, Node)] {
         &self.edges
     }

@@ -77,8 +77,20 @@ impl Limits {
     /// By how much the route is too long, in cost units.
     #[inline]
     pub fn overrun(&self, route: RouteTotals) -> Cost {
-        let Some(RouteLength { longest, service_time }) = self.route_length else { return 0 };
+        self.slack(route).map_or(0, |slack| slack.saturating_neg().max(0))
+    }
+
+    /// How much longer the route may get, in cost units, if there is a limit.
+    #[inline]
+    pub fn slack(&self, route: RouteTotals) -> Option<Cost> {
+        let RouteLength { longest, service_time } = self.route_length?;
         let travel = longest * (1.0 + Self::LENGTH_TOLERANCE) - service_time * route.stops as f64;
-        route.length.saturating_sub((travel * self.cost_scale).floor() as Cost).max(0)
+        Some(((travel * self.cost_scale).floor() as Cost).saturating_sub(route.length))
+    }
+
+    /// What a stop takes of the length limit, in cost units, if there is one.
+    #[inline]
+    pub fn service_cost(&self) -> Option<f64> {
+        self.route_length.map(|limit| limit.service_time * self.cost_scale)
     }
 }

@@ -40,19 +40,14 @@ impl Neighbours {
         let per_node = wanted.min(targets.len().saturating_sub(1));
         let mut neighbours = Self { per_node, lists: vec![0; per_node * sources.len()] };
         match geometry {
-            Geometry::Coordinates(metric, coordinates) if metric.is_spherical() => {
-                // Chords through the globe rank as great circles do.
-                neighbours.fill_from_tree(sources, targets, |node| {
-                    let [longitude, latitude] = metric.angles(coordinates[node]);
-                    [latitude.cos() * longitude.cos(), latitude.cos() * longitude.sin(), latitude.sin()]
-                });
-            }
-            Geometry::Coordinates(_, coordinates) if coordinates.iter().all(|point| point[2] == 0.0) => {
-                neighbours
-                    .fill_from_tree(sources, targets, |node| [coordinates[node][0], coordinates[node][1]]);
+            Geometry::Coordinates(metric, coordinates)
+                if metric.is_spherical() || coordinates.iter().any(|point| point[2] != 0.0) =>
+            {
+                neighbours.fill_from_tree(sources, targets, |node| metric.in_space(coordinates[node]));
             }
             Geometry::Coordinates(_, coordinates) => {
-                neighbours.fill_from_tree(sources, targets, |node| coordinates[node])
+                neighbours
+                    .fill_from_tree(sources, targets, |node| [coordinates[node][0], coordinates[node][1]]);
             }
             Geometry::Matrix { .. } => neighbours.fill_from_matrix(geometry, sources, targets),
         }

@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use neural::pipeline::{Effort, Start};
 use neural::policy::Decoding;
 use shared::formats::read_start;
-use shared::instance::{Geometry, Instance, Problem};
+use shared::instance::{Instance, Problem};
 use shared::refusal::Refusal;
 
 use crate::device::DeviceChoice;
@@ -131,6 +131,6 @@ impl Construction {
 /// Where the policy beats savings at equal time, as measured in docs/benchmarks.md. It cannot see a matrix.
 fn does_policy_pay(instance: &Instance, time: Option<Duration>) -> bool {
     instance.problem() == Problem::Cvrp
-        && matches!(instance.distances().geometry(), Geometry::Coordinates(..))
+        && instance.distances().has_coordinates()
         && time.is_none_or(|time| time >= LEAST_TIME_PER_STOP * instance.node_count() as u32)
 }

@@ -1,20 +1,19 @@
-//! Driving solvers by the clock: one on each thread, until the budget ends or the user interrupts.
+//! Driving the solver by the clock, until the budget ends or the user interrupts.
 
+use std::process;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use std::{process, thread};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use indicatif::ProgressBar;
 use neural::pipeline::{Effort, Solver, Start};
-use rand::RngExt;
 use shared::checker::CheckedPlan;
 use shared::event::{Event, Origin};
 use shared::formats::short;
 use shared::instance::Instance;
-use shared::random::seeded;
 
+use super::threads::Threads;
 use crate::progress;
 
 const BAR_LENGTH: u64 = 1000;
@@ -44,24 +43,15 @@ pub struct Race {
 
 impl Race {
     pub fn run(&self, threads: usize) -> Result<CheckedPlan> {
-        // Against a clock, searches that share a core only make each other late.
-        let threads = thread::available_parallelism()
+        // Against a clock, threads that share a core only make each other late.
+        let threads = std::thread::available_parallelism()
             .ok()
             .filter(|_| self.time.is_some())
             .map_or(threads, |cores| threads.min(cores.get()));
         let bar = progress::bar("solving", BAR_LENGTH);
-        let outcomes: Vec<_> = thread::scope(|scope| {
-            let others: Vec<_> = (1..threads as u64)
-                .map(|index| scope.spawn(move || self.drive(seeded(self.seed, index).random(), None)))
-                .collect();
-            let joined = others
-                .into_iter()
-                .map(|other| other.join().unwrap_or_else(|_| Err(anyhow!("a search thread failed"))));
-            [self.drive(self.seed, Some(&bar))].into_iter().chain(joined).collect()
-        });
+        let outcome = self.drive(Threads::spawn(&self.instance, threads - 1)?, &bar);
         bar.finish_and_clear();
-        let cost = |outcome: &Result<CheckedPlan>| outcome.as_ref().map_or(f64::INFINITY, CheckedPlan::cost);
-        outcomes.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).context("no search ran")?
+        outcome
     }
 
     /// The share of the time that has gone.
@@ -77,28 +67,26 @@ impl Race {
         }
     }
 
-    /// Only the solver that has the bar speaks to the user.
-    fn drive(&self, seed: u64, bar: Option<&ProgressBar>) -> Result<CheckedPlan> {
-        let mut solver = Solver::new(self.instance.clone(), self.start.clone(), self.effort, seed);
+    fn drive(&self, crew: Threads, bar: &ProgressBar) -> Result<CheckedPlan> {
+        let mut solver =
+            Solver::with_crew(self.instance.clone(), self.start.clone(), self.effort, self.seed, crew);
         let (mut drawn, mut chosen, mut has_improved) = (Instant::now(), 0, false);
         while !solver.is_done() {
             let spent = self.spent();
-            pollster::block_on(solver.step(spent, |event| match (event, bar) {
-                (Event::StopChosen { .. }, _) => chosen += 1,
-                (Event::PlanImproved, _) => has_improved = true,
-                (Event::Constructed(Origin::Savings), Some(bar))
-                    if matches!(self.start, Start::Policy(..)) =>
-                {
+            pollster::block_on(solver.step(spent, |event| match event {
+                Event::StopChosen { .. } => chosen += 1,
+                Event::PlanImproved => has_improved = true,
+                Event::Constructed(Origin::Savings) if matches!(self.start, Start::Policy(..)) => {
                     bar.suspend(|| {
                         eprintln!("The policy had no time to finish, so the plan is from savings.")
                     });
                 }
-                (Event::Repairing, Some(bar)) if self.start.origin() != Origin::Plan => {
+                Event::Repairing if self.start.origin() != Origin::Plan => {
                     bar.suspend(|| eprintln!("The first plan needs too many vehicles, so it is repacked."));
                 }
-                (Event::Constructed(_) | Event::Repairing, _) => {}
+                Event::Constructed(_) | Event::Repairing => {}
             }))?;
-            if let Some(bar) = bar.filter(|bar| drawn.elapsed() > REDRAW_EVERY && !bar.is_hidden()) {
+            if drawn.elapsed() > REDRAW_EVERY && !bar.is_hidden() {
                 let done = match self.effort {
                     Effort::FirstPlan => chosen as f64 / self.instance.node_count() as f64,
                     Effort::Iterations(total) => solver.iterations() as f64 / total as f64,

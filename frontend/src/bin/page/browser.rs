@@ -1,6 +1,6 @@
 //! The page's dealings with the browser: its address, and files in and out.
 
-use frontend::{NamedBytes, Processor, Settings};
+use frontend::{MOST_WORKERS, NamedBytes, Processor, Settings};
 use gloo::file::futures::read_as_bytes;
 use gloo::file::{Blob, FileList, ObjectUrl};
 use gloo::utils::{document, window};
@@ -26,10 +26,17 @@ pub fn settings() -> Result<Settings, Refusal> {
             .filter(|seconds| (0.0..f64::INFINITY).contains(seconds))
             .ok_or_else(|| refuse("time", &text, "Write a number of seconds"))
     });
+    let workers = parameter("workers").map(|text| {
+        text.parse()
+            .ok()
+            .filter(|workers| (1..=MOST_WORKERS).contains(workers))
+            .ok_or_else(|| refuse("workers", &text, &format!("Write a number from 1 to {MOST_WORKERS}")))
+    });
     let reduced = window().match_media("(prefers-reduced-motion: reduce)").ok().flatten();
     Ok(Settings {
         processor: processor.transpose()?,
         seconds: seconds.transpose()?,
+        workers: workers.transpose()?,
         is_motion_reduced: reduced.is_some_and(|query| query.matches()),
     })
 }

@@ -1,6 +1,6 @@
 //! The figures of the current run, and what can be done with it.
 
-use frontend::{Phase, Processor, Request};
+use frontend::{Phase, Processor, Request, SearchEffort};
 use shared::event::Origin;
 use shared::formats::short;
 use shared::instance::Problem;
@@ -56,6 +56,11 @@ pub fn status(run: &RunView, is_reading: bool, send: &Callback<Request>) -> Html
                 <dt>{ "Phase" }</dt><dd data-testid="phase" data-value={phase_key} aria-live="polite">{ phase }</dd>
                 <dt>{ "First plan" }</dt><dd data-testid="origin" data-value={origin_key}>{ origin }</dd>
                 <dt>{ "Built on" }</dt><dd data-testid="device" data-value={scene.processor.key()}>{ device }</dd>
+                if let SearchEffort { workers, iterations: iterations @ 1.. } = run.search {
+                    <dt>{ "Workers" }</dt><dd data-testid="workers" data-value={workers.to_string()}>{ workers }</dd>
+                    <dt>{ "Iterations each" }</dt>
+                    <dd data-testid="iterations" data-value={iterations.to_string()}>{ localised(iterations as f64) }</dd>
+                }
             </dl>
             { for scene.notes.iter().map(|note| html! { <p class="quiet" data-testid="note">{ note }</p> }) }
             <button class="primary" data-testid="stop" disabled={run.phase == Phase::Done} onclick={send.reform(|_| Request::Stop)}>{ "Stop" }</button>

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use frontend::{Phase, Scene, Update};
+use frontend::{Phase, Scene, SearchEffort, Update};
 use shared::event::Origin;
 use shared::instance::Node;
 use shared::plan::Plan;
@@ -12,6 +12,7 @@ pub struct RunView {
     pub phase: Phase,
     pub origin: Origin,
     pub seconds: f64,
+    pub search: SearchEffort,
     /// Each route's arcs, while the policy builds them.
     pub growing: Vec<Vec<(Node, Node)>>,
     /// The checked plan and its cost.
@@ -25,15 +26,17 @@ impl RunView {
             scene: scene.into(),
             phase: Phase::Constructing,
             seconds: 0.0,
+            search: SearchEffort::default(),
             growing: Vec::new(),
             best: None,
         }
     }
 
     /// Whether the picture changed.
-    pub fn apply(&mut self, Update { phase, origin, seconds, chosen, plan }: Update) -> bool {
+    pub fn apply(&mut self, Update { phase, origin, seconds, search, chosen, plan }: Update) -> bool {
         let has_changed = !chosen.is_empty() || plan.is_some();
         (self.phase, self.origin, self.seconds) = (phase, origin.unwrap_or(self.origin), seconds);
+        self.search = search;
         for (from, to) in chosen {
             match (from, self.growing.last_mut()) {
                 (Some(from), Some(route)) => route.push((from, to)),

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use frontend::{Input, NamedBytes, Subject};
-use shared::formats::{InstanceOptions, Loaded, Role, read_instance, read_start, write_instance};
+use frontend::{Input, NamedBytes, Source, Subject};
+use shared::formats::{InstanceOptions, Loaded, Role, read_start, write_instance};
 use shared::plan::Plan;
 use shared::refusal::Refusal;
 
@@ -27,6 +27,7 @@ pub struct Opened {
     pub loaded: Loaded,
     pub start: Option<Plan>,
     pub subject: Subject,
+    pub source: Source,
 }
 
 impl Inputs {
@@ -108,10 +109,11 @@ impl Files {
             )
         };
         let (instance, subject) = self.instance.as_ref().zip(self.subject()).ok_or_else(no_instance)?;
-        let matrix = self.matrix.as_deref().map(NamedBytes::as_file);
-        let mut loaded = read_instance(instance.as_file(), matrix, &self.options)?;
+        let source =
+            Source { instance: instance.clone(), matrix: self.matrix.clone(), options: self.options.clone() };
+        let mut loaded = source.read()?;
         let start =
             self.start.as_ref().map(|file| read_start(file.as_file(), &loaded.instance, &mut loaded.notes));
-        Ok(Opened { start: start.transpose()?, loaded, subject })
+        Ok(Opened { start: start.transpose()?, loaded, subject, source })
     }
 }

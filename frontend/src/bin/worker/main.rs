@@ -1,38 +1,26 @@
 //! The page's worker: it answers requests, and between them advances the current run.
 
+mod helpers;
 mod inputs;
 mod policy;
 mod run;
 
-use frontend::{Reply, Request, decode, encode};
+use frontend::{Reply, Request, link};
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
-use gloo::events::EventListener;
-use wasm_bindgen::JsCast;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use crate::inputs::Inputs;
 use crate::policy::Policies;
 use crate::run::Run;
 
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
-}
-
 fn reply(message: &Reply) {
-    // If the page is gone, there is no one left to tell.
-    let _ = scope().post_message(&encode(message));
+    link::answer(message);
 }
 
 fn main() {
     console_error_panic_hook::set_once();
     let (sender, requests) = unbounded();
-    let listener = EventListener::new(&scope(), "message", move |event| {
-        if let Some(request) = decode(&event.unchecked_ref::<MessageEvent>().data()) {
-            let _ = sender.unbounded_send(request);
-        }
-    });
-    listener.forget();
+    link::listen(move |request| drop(sender.unbounded_send(request)));
     wasm_bindgen_futures::spawn_local(serve(requests));
     reply(&Reply::Ready);
 }

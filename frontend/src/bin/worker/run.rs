@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use frontend::{NamedBytes, Phase, Reply, Scene, Settings, Update};
+use frontend::{NamedBytes, Phase, Reply, Scene, SearchEffort, Settings, Update};
 use gloo::timers::future::TimeoutFuture;
 use neural::pipeline::{Effort, SolveError, Solver, Start, default_iterations};
 use shared::checker::CheckedPlan;
@@ -10,6 +10,7 @@ use shared::event::{Event, Origin};
 use shared::formats::{Benchmark, ExportFormat, Loaded, Summary, export};
 use shared::instance::Instance;
 
+use crate::helpers::Helpers;
 use crate::inputs::Opened;
 use crate::policy::Policies;
 use crate::reply;
@@ -30,7 +31,7 @@ pub struct Run {
     instance: Arc<Instance>,
     benchmark: Option<Benchmark>,
     notes: Vec<String>,
-    solver: Solver,
+    solver: Solver<Helpers>,
     phase: Phase,
     search_seconds: Option<f64>,
     animation_seconds: f64,
@@ -46,7 +47,7 @@ pub struct Run {
 
 impl Run {
     pub async fn begin(opened: Opened, settings: Settings, policies: &mut Policies) -> Self {
-        let Opened { loaded: Loaded { instance, benchmark, notes }, start, subject } = opened;
+        let Opened { loaded: Loaded { instance, benchmark, notes }, start, subject, source } = opened;
         let mut remarks = notes.clone();
         let (start, processor) = match start {
             Some(plan) => (Start::Plan(plan), frontend::Processor::Cpu),
@@ -72,10 +73,11 @@ impl Run {
             Effort::Iterations(default_iterations(&instance))
         };
         let animation_seconds = (ANIMATION.0 * instance.node_count() as f64).min(ANIMATION.1);
+        let helpers = Helpers::spawn(&source, &instance, settings.workers);
         let instance = Arc::new(instance);
         Self {
             phase: Phase::Constructing,
-            solver: Solver::new(instance.clone(), start, effort, 0),
+            solver: Solver::with_crew(instance.clone(), start, effort, 0, helpers),
             instance,
             benchmark,
             notes,
@@ -99,8 +101,14 @@ impl Run {
         self.shown.is_some()
     }
 
-    pub fn ended(self) -> Self {
-        Self { phase: Phase::Done, ..self }
+    pub fn ended(mut self) -> Self {
+        self.end();
+        self
+    }
+
+    fn end(&mut self) {
+        self.phase = Phase::Done;
+        self.solver.crew().dismiss();
     }
 
     pub fn stop(&mut self) {
@@ -111,7 +119,7 @@ impl Run {
         match self.slice().await {
             Ok(update) => reply(&Reply::Updated(update)),
             Err(error) => {
-                self.phase = Phase::Done;
+                self.end();
                 reply(&Reply::Failed(error.to_string()));
             }
         }
@@ -168,10 +176,12 @@ impl Run {
             plan = Some((best.plan().clone(), best.cost()));
             (self.shown, self.has_improved) = (Some((best, now())), false);
         }
+        let search =
+            SearchEffort { workers: self.solver.crew().workers(), iterations: self.solver.iterations() };
         if self.solver.is_done() {
-            self.phase = Phase::Done;
+            self.end();
         }
-        Ok(Update { phase: self.phase, origin, seconds: self.seconds, chosen, plan })
+        Ok(Update { phase: self.phase, origin, seconds: self.seconds, search, chosen, plan })
     }
 
     pub fn export(&self, format: ExportFormat) {

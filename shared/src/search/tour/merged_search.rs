@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::ChainedSearch;
 use crate::checker::{CheckedPlan, certify, check};
-use crate::instance::{Draft, Geometry, Instance, Node};
+use crate::instance::{Geometry, Instance, Node};
 use crate::plan::Plan;
 use crate::random::Random;
+use crate::search::team::{Report, Seat};
 use crate::search::{Progress, Search};
 use crate::spatial::{KdTree, addresses};
 
@@ -20,7 +21,6 @@ const LEAST_RENUMBERED: usize = 500;
 pub struct MergedSearch {
     instance: Arc<Instance>,
     addresses: Vec<Vec<Node>>,
-    address_of: Vec<usize>,
     inner: ChainedSearch,
     /// Rounding can make a second call at an address a short cut, which merging would lose.
     start: Option<CheckedPlan>,
@@ -29,17 +29,19 @@ pub struct MergedSearch {
 impl MergedSearch {
     /// `None` if there is little to merge or renumber.
     pub fn new(instance: &Arc<Instance>, start: &Plan, random: &Random) -> Option<Self> {
-        let Geometry::Coordinates(metric, coordinates) = instance.distances().geometry() else { return None };
+        let Geometry::Coordinates(_, coordinates) = instance.distances().geometry() else { return None };
         let addresses = addresses(instance.stops(), |node| coordinates[node]);
         let has_repeats = addresses.len() + LEAST_REPEATS <= instance.node_count();
-        if !(has_repeats || addresses.len() >= LEAST_RENUMBERED) || !instance.fixed_edges().is_empty() {
+        if !(has_repeats || addresses.len() >= LEAST_RENUMBERED)
+            || addresses.len() < 2
+            || !instance.fixed_edges().is_empty()
+        {
             return None;
         }
         let tree = KdTree::new(addresses.iter().map(|stops| instance.points()[stops[0]]));
         let addresses: Vec<_> = tree.spatial_order().map(|address| addresses[address].clone()).collect();
-        let geometry =
-            Geometry::Coordinates(*metric, addresses.iter().map(|stops| coordinates[stops[0]]).collect());
-        let merged = Draft::new("", geometry, instance.distances().rounding()).validate().ok()?;
+        let firsts: Vec<_> = addresses.iter().map(|stops| stops[0]).collect();
+        let merged = instance.selection(&firsts, vec![0; firsts.len()]);
         let mut address_of = vec![0; instance.node_count()];
         for (address, stops) in addresses.iter().enumerate() {
             stops.iter().for_each(|&stop| address_of[stop] = address);
@@ -48,16 +50,9 @@ impl MergedSearch {
         Some(Self {
             instance: instance.clone(),
             addresses,
-            address_of,
             inner,
             start: certify(instance, start.clone()).ok(),
         })
-    }
-
-    /// As [`ChainedSearch::absorb`].
-    #[cfg_attr(not(test), expect(dead_code))]
-    pub fn absorb(&mut self, other: &Plan) -> bool {
-        self.inner.absorb(&visits(&self.address_of, other))
     }
 }
 
@@ -78,12 +73,25 @@ impl Search for MergedSearch {
             self.start.as_ref().filter(|start| start.cost() < check(&self.instance, &found).cost);
         Some(better_start.map_or(found, |start| start.plan().clone()))
     }
+
+    fn round_length(&self) -> u64 {
+        self.inner.round_length()
+    }
+
+    /// In the copy's numbers, which are the same on every seat.
+    fn report(&self) -> Report {
+        self.inner.report()
+    }
+
+    fn confer(&mut self, seat: Seat, reports: &[Report], progress: Progress) -> bool {
+        self.inner.confer(seat, reports, progress)
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Arc, Draft, MergedSearch, Plan, Progress, Search, certify};
-    use crate::instance::Rounding;
+    use super::{Arc, MergedSearch, Plan, Progress, Search, Seat, certify};
+    use crate::instance::{Draft, Rounding};
     use crate::random::seeded;
 
     #[test]
@@ -94,9 +102,10 @@ mod tests {
         let start = Plan::tour((0..120).collect());
         let [mut idle, mut busy] =
             [1, 2].map(|seed| MergedSearch::new(&instance, &start, &seeded(seed, 0)).unwrap());
-        busy.run(100, Progress { spent: 0.0, planned_iterations: 100.0 });
+        let progress = Progress { spent: 0.0, planned_iterations: 100.0 };
+        busy.run(100, progress);
         let cost = |search: &MergedSearch| certify(&instance, search.best().unwrap()).unwrap().cost();
-        assert!(idle.absorb(&busy.best().unwrap()));
+        assert!(idle.confer(Seat { index: 0, count: 2 }, &[idle.report(), busy.report()], progress));
         assert!(cost(&idle) <= cost(&busy));
     }
 }
