@@ -73,6 +73,11 @@ fn a_seed_and_an_iteration_count_fix_the_plan_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_tiny_instance_does_not_use_up_its_time() {
+    assert_eq!(with_instances().solved_cost("square.csv --capacity 5 --time 1000000"), 20.0);
+}
+
+#[test]
 fn a_late_order_joins_yesterdays_plan_in_any_format() {
     let scratch = Scratch::new();
     let template = scratch.copy(&root().join("docs/template.csv"));

@@ -14,7 +14,9 @@ use shared::search::team::{Crew, Lead, Nobody};
 use crate::device::DeviceError;
 use crate::policy::{Decoder, Decoding, Network, Terrain};
 
-/// About a millisecond of search.
+/// More time than an instant would find nothing better for so few.
+const MOST_TINY_STOPS: usize = 15;
+/// At most a few milliseconds of search.
 const ITERATIONS_PER_STEP: u64 = 128;
 
 #[derive(Clone)]
@@ -41,7 +43,7 @@ pub enum Effort {
     /// Stop at the first feasible plan.
     FirstPlan,
     Iterations(u64),
-    /// Search until the caller says that its time is spent.
+    /// Search until the caller says that its time is spent. A tiny instance is done sooner.
     Clock,
 }
 
@@ -99,6 +101,8 @@ impl Solver {
 impl<C: Crew> Solver<C> {
     /// The crew shares the search. An effort in iterations is for each of its members.
     pub fn with_crew(instance: Arc<Instance>, start: Start, effort: Effort, seed: u64, crew: C) -> Self {
+        let is_tiny = effort == Effort::Clock && instance.stops().len() <= MOST_TINY_STOPS;
+        let effort = if is_tiny { Effort::Iterations(4 * default_iterations(&instance)) } else { effort };
         let stage = match start {
             Start::Policy(network, decoding) => {
                 let terrain = Arc::new(Terrain::new(instance.clone()));

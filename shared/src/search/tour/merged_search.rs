@@ -41,7 +41,7 @@ impl MergedSearch {
         let tree = KdTree::new(addresses.iter().map(|stops| instance.points()[stops[0]]));
         let addresses: Vec<_> = tree.spatial_order().map(|address| addresses[address].clone()).collect();
         let firsts: Vec<_> = addresses.iter().map(|stops| stops[0]).collect();
-        let merged = instance.selection(&firsts, vec![0; firsts.len()]);
+        let merged = instance.tour_through(&firsts);
         let mut address_of = vec![0; instance.node_count()];
         for (address, stops) in addresses.iter().enumerate() {
             stops.iter().for_each(|&stop| address_of[stop] = address);
