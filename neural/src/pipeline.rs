@@ -66,8 +66,8 @@ enum Stage {
     Constructed,
     Searching {
         lead: Lead,
-        /// The share of the caller's time that construction took.
-        spent_before: f64,
+        /// The share of the caller's time that went before its first iteration.
+        spent_before: Option<f64>,
     },
 }
 
@@ -161,7 +161,7 @@ impl<C: Crew> Solver<C> {
                     self.has_plan = true;
                     report(Event::PlanImproved);
                 }
-                self.stage = Stage::Searching { lead, spent_before: spent };
+                self.stage = Stage::Searching { lead, spent_before: None };
             }
             Stage::Searching { lead, spent_before } => {
                 let (left, progress) = match self.effort {
@@ -169,7 +169,8 @@ impl<C: Crew> Solver<C> {
                     Effort::FirstPlan => counted(self.iterations, default_iterations(&self.instance)),
                     Effort::Iterations(total) => counted(self.iterations, total),
                     Effort::Clock => {
-                        let spent = ((spent - *spent_before) / (1.0 - *spent_before)).clamp(1e-9, 1.0);
+                        let before = *spent_before.get_or_insert(spent.min(1.0 - f64::EPSILON));
+                        let spent = ((spent - before) / (1.0 - before)).clamp(1e-9, 1.0);
                         let planned_iterations = self.iterations as f64 / spent;
                         // A team's round is long, and must not outlast the time.
                         let left = (planned_iterations * (1.0 - spent)) as u64;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use shared::checker::{certify, check};
 use shared::instance::{Draft, Geometry, Instance, Problem, Rounding};
 use shared::plan::Plan;
-use shared::random::seeded;
+use shared::random::{below, seeded};
 use shared::savings::savings;
 use shared::search::{self, Progress};
 use shared::spatial::Neighbours;
@@ -167,4 +167,32 @@ fn breeding_keeps_every_constraint_and_is_no_worse_than_a_short_annealing() {
         let bred = certify(&instance, search.best().unwrap()).unwrap().cost();
         assert!(bred <= improve(&instance, &savings(&instance), 20).unwrap(), "seed {seed}");
     }
+}
+
+fn scattered(stops: usize, depot: [f64; 2]) -> Draft {
+    let random = &mut seeded(5, 0);
+    let points = (0..stops).map(|_| [0; 2].map(|_| below(random, 1000) as f64));
+    Draft::in_plane("scattered", &[depot].into_iter().chain(points).collect::<Vec<_>>(), Rounding::Nearest)
+}
+
+#[test]
+fn demands_that_overload_by_a_hair_are_planned_as_well_as_round_ones() {
+    let cost = |demand: i64, capacity: i64| {
+        let demands: Vec<_> = (0..=80).map(|node| node.min(1) * demand).collect();
+        let instance =
+            Arc::new(scattered(80, [500.0; 2]).with_demands(&demands, capacity).validate().unwrap());
+        improve(&instance, &savings(&instance), 200).unwrap()
+    };
+    let (sixths, fifths) = (cost(166_666_666_666_667, 1_000_000_000_000_000), cost(1, 5));
+    assert!(sixths < 1.005 * fifths, "{sixths} against {fifths}");
+}
+
+#[test]
+fn a_short_search_far_from_the_depot_does_not_end_overloaded_and_lose_its_work() {
+    let random = &mut seeded(6, 0);
+    let demands: Vec<_> = (0..=3000).map(|node| node.min(1) * (1 + below(random, 100) as i64)).collect();
+    let instance = Arc::new(scattered(3000, [-20_000.0; 2]).with_demands(&demands, 250).validate().unwrap());
+    let start = savings(&instance);
+    let costs = [10, 100, 600].map(|slices| improve(&instance, &start, slices).unwrap());
+    assert!(costs[2] < 0.99 * check(&instance, &start).cost && costs.is_sorted_by(|a, b| a > b), "{costs:?}");
 }

@@ -8,6 +8,8 @@ use frontend::link::{Link, scope};
 use frontend::{Answer, Errand, Source};
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
+use futures::future::{Either, select};
+use gloo::timers::future::TimeoutFuture;
 use shared::instance::Instance;
 use shared::search::team::{Crew, Order, Report};
 
@@ -15,6 +17,8 @@ use shared::search::team::{Crew, Order, Report};
 const MOST_BY_DEFAULT: usize = 4;
 /// A smaller instance is solved before a helper has loaded.
 const LEAST_SHARED_NODES: usize = 100;
+/// A worker that the browser has killed says nothing. The lead has done as much work by then.
+const PATIENCE_MS: u32 = 5_000;
 
 struct Helper {
     link: Rc<OnceCell<Link>>,
@@ -80,13 +84,15 @@ impl Crew for Helpers {
     }
 
     async fn gather(&mut self) -> Option<Vec<Report>> {
-        let mut reports = Vec::new();
+        let (mut reports, mut deadline) = (Vec::new(), TimeoutFuture::new(PATIENCE_MS));
         for helper in &mut self.0 {
-            reports.extend(helper.reports.next().await.flatten());
-        }
-        if reports.len() < self.0.len() {
-            self.dismiss();
-            return None;
+            if let Either::Left((Some(Some(report)), _)) = select(helper.reports.next(), &mut deadline).await
+            {
+                reports.push(report);
+            } else {
+                self.dismiss();
+                return None;
+            }
         }
         Some(reports)
     }
