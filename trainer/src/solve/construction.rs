@@ -17,7 +17,7 @@ use crate::files::Contents;
 use crate::models;
 
 /// The choices that staged decoding makes in all: a few seconds on one core.
-const STAGED_STEPS: usize = 450_000;
+const STAGED_STEPS: usize = 240_000;
 const DEFAULT_ROLLOUTS: usize = 100;
 /// Every rollout holds its own copy of the plan.
 const MOST_ROLLOUT_STOPS: usize = 100_000_000;
