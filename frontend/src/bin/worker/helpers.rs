@@ -61,6 +61,17 @@ impl Helpers {
         Self((1..workers.unwrap_or(usual)).map_while(|seat| Helper::spawn(source.clone(), seat)).collect())
     }
 
+    /// Waits until all have loaded, or it is plain that one will not.
+    pub async fn await_all(&self) {
+        const PAUSE_MS: u32 = 10;
+        for _ in 0..4 * PATIENCE_MS / PAUSE_MS {
+            if self.0.iter().all(|helper| helper.has_joined.get()) {
+                return;
+            }
+            TimeoutFuture::new(PAUSE_MS).await;
+        }
+    }
+
     /// With the one that leads.
     pub fn workers(&self) -> usize {
         1 + self.0.len()

@@ -74,6 +74,9 @@ impl Run {
         };
         let animation_seconds = (ANIMATION.0 * instance.node_count() as f64).min(ANIMATION.1);
         let helpers = Helpers::spawn(&source, &instance, settings.workers);
+        if settings.workers.is_some() {
+            helpers.await_all().await;
+        }
         let instance = Arc::new(instance);
         Self {
             phase: Phase::Constructing,
