@@ -17,7 +17,20 @@ fn reply(message: &Reply) {
     link::answer(message);
 }
 
+/// Burn's GPU backend has thousands of static constructors. Unless the program calls them itself, the
+/// linker makes every call from JavaScript run them all again.
+#[cfg(target_family = "wasm")]
+#[allow(unsafe_code, reason = "only the linker defines the function")]
+fn run_constructors() {
+    unsafe extern "C" {
+        safe fn __wasm_call_ctors();
+    }
+    __wasm_call_ctors();
+}
+
 fn main() {
+    #[cfg(target_family = "wasm")]
+    run_constructors();
     console_error_panic_hook::set_once();
     let (sender, requests) = unbounded();
     link::listen(move |request| drop(sender.unbounded_send(request)));

@@ -119,6 +119,8 @@ impl Run {
     }
 
     pub async fn advance(&mut self) {
+        // Only a timer lets the browser deliver a request. It takes at least 4 ms, which pass during the slice.
+        let timer = TimeoutFuture::new(0);
         match self.slice().await {
             Ok(update) => reply(&Reply::Updated(update)),
             Err(error) => {
@@ -126,8 +128,7 @@ impl Run {
                 reply(&Reply::Failed(error.to_string()));
             }
         }
-        // Only a timer lets the browser deliver a request.
-        TimeoutFuture::new(if self.is_ahead_of_animation() { (FRAME * 1e3) as u32 } else { 0 }).await;
+        if self.is_ahead_of_animation() { TimeoutFuture::new((FRAME * 1e3) as u32) } else { timer }.await;
     }
 
     fn is_ahead_of_animation(&self) -> bool {
