@@ -1,17 +1,21 @@
 //! Driving the solver by the clock, until the budget ends or the user interrupts.
 
-use std::process;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+use std::{process, thread};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
+use neural::device::cpu;
 use neural::pipeline::{Effort, Solver, Start};
+use neural::policy::Decoding;
 use shared::checker::CheckedPlan;
 use shared::event::{Event, Origin};
 use shared::formats::short;
-use shared::instance::Instance;
+use shared::instance::{Instance, Node};
+use shared::plan::Plan;
+use shared::search::sectors::Sector;
 
 use super::threads::Threads;
 use crate::progress;
@@ -44,12 +48,13 @@ pub struct Race {
 impl Race {
     pub fn run(&self, threads: usize) -> Result<CheckedPlan> {
         // Against a clock, threads that share a core only make each other late.
-        let threads = std::thread::available_parallelism()
+        let threads = thread::available_parallelism()
             .ok()
             .filter(|_| self.time.is_some())
             .map_or(threads, |cores| threads.min(cores.get()));
         let bar = progress::bar("solving", BAR_LENGTH);
-        let outcome = self.drive(Threads::spawn(&self.instance, threads - 1)?, &bar);
+        let start = self.shared_start(threads).unwrap_or_else(|| self.start.clone());
+        let outcome = self.drive(start, Threads::spawn(&self.instance, threads - 1)?, &bar);
         bar.finish_and_clear();
         outcome
     }
@@ -67,9 +72,33 @@ impl Race {
         }
     }
 
-    fn drive(&self, crew: Threads, bar: &ProgressBar) -> Result<CheckedPlan> {
+    /// The greedy policy's plan, with a sector for each thread. `None` leaves the first plan to the lead.
+    fn shared_start(&self, threads: usize) -> Option<Start> {
+        let Start::Policy(network, Decoding::Greedy) = &self.start else { return None };
+        if self.effort == Effort::FirstPlan || network.device() != cpu() {
+            return None;
+        }
+        let sectors = Sector::cut(&self.instance, threads)?;
+        thread::scope(|scope| {
+            let spawn = |sector| thread::Builder::new().spawn_scoped(scope, move || self.construct(sector));
+            let builders: Vec<_> = sectors.iter().map(spawn).collect();
+            let parts = builders.into_iter().map(|builder| builder.ok()?.join().ok()?);
+            Some(Start::Plan(Plan { routes: parts.collect::<Option<Vec<_>>>()?.concat() }))
+        })
+    }
+
+    /// The sector's routes, unless the time ends first.
+    fn construct(&self, sector: &Sector) -> Option<Vec<Vec<Node>>> {
         let mut solver =
-            Solver::with_crew(self.instance.clone(), self.start.clone(), self.effort, self.seed, crew);
+            Solver::new(sector.instance.clone(), self.start.clone(), Effort::FirstPlan, self.seed);
+        while !solver.is_done() && self.spent() < 1.0 {
+            pollster::block_on(solver.step(0.0, drop)).ok()?;
+        }
+        Some(sector.outward(solver.best().ok()?.plan()))
+    }
+
+    fn drive(&self, start: Start, crew: Threads, bar: &ProgressBar) -> Result<CheckedPlan> {
+        let mut solver = Solver::with_crew(self.instance.clone(), start, self.effort, self.seed, crew);
         let (mut drawn, mut chosen, mut has_improved) = (Instant::now(), 0, false);
         while !solver.is_done() {
             let spent = self.spent();
