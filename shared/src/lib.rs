@@ -9,6 +9,7 @@ pub mod event;
 pub mod formats;
 pub mod generate;
 pub mod instance;
+pub mod patterns;
 pub mod plan;
 pub mod random;
 pub mod refusal;

@@ -17,7 +17,8 @@ pub struct Generate {
     /// cvrp or tsp
     #[arg(long, default_value = "cvrp", value_parser = by_name::<Problem>)]
     problem: Problem,
-    /// uniform (the EPR paper's), clustered (the L2Seg paper's) or x (the style of set X)
+    /// uniform (the EPR paper's), clustered (the L2Seg paper's), x (the style of set X), long (x with
+    /// long routes), gaussian or mixture (Omni-VRP's), or lattice (like drill holes)
     #[arg(long, default_value = "x", value_parser = by_name::<Distribution>)]
     distribution: Distribution,
     /// The customers of a CVRP, or the nodes of a TSP
