@@ -26,6 +26,8 @@ fn every_start_gives_a_plan_that_check_accepts_at_its_cost_and_the_search_improv
             "policy --decode greedy",
             "policy --decode sampled",
             "policy --decode multi-start",
+            "policy --decode augmented --rollouts 4",
+            "policy --decode beam --rollouts 8",
             "policy --rollouts 40",
         ] {
             let built = scratch.solved_cost(&format!("{file} --search none --output {plan} --start {start}"));

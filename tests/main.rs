@@ -4,6 +4,7 @@ mod bench;
 mod browser;
 mod command_line;
 mod conformance;
+mod elites;
 mod page;
 mod program;
 mod training;

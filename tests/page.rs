@@ -2,6 +2,7 @@
 
 use crate::browser::{Page, wait_until};
 use crate::conformance::folder;
+use crate::program::root;
 
 /// Solves the file, and has the program check the downloaded plan against the cost shown.
 fn solve_and_check(page: &Page, name: &str, extension: &str) -> f64 {
@@ -34,6 +35,53 @@ fn webgpu_builds_the_plan_that_the_cpu_builds() {
     assert_eq!(solve_and_check(&page, "tiny.vrp", "sol"), on_cpu);
     assert_eq!(page.value("device").unwrap(), "webgpu");
     page.screenshot("webgpu");
+}
+
+/// With no time to search, the page shows the plan that the program builds from the same weights.
+fn assert_backbones_agree(device: &str, stops: usize, cases: &[(usize, &str, &str)]) {
+    for &(button, backbone, problem) in cases {
+        let page = Page::open(&format!("?device={device}&time=0"));
+        page.click(&format!("[data-testid=model]:nth-child({button})"));
+        let weights = page.scratch.copy(&root().join(format!("models/{backbone}-{problem}.safetensors")));
+        page.scratch.succeed(&format!(
+            "generate --problem {problem} --distribution uniform --stops {stops} --output a.txt"
+        ));
+        let built =
+            page.scratch.solved_cost(&format!("a.txt --model {weights} --decode greedy --search none"));
+        assert_eq!(solve_and_check(&page, "a.txt", "sol"), built, "{weights}");
+        assert_eq!(page.value("device").unwrap(), device);
+    }
+}
+
+#[test]
+fn every_backbone_builds_the_programs_plan_on_the_cpu_and_on_webgpu() {
+    let cases =
+        [(2, "pomo", "tsp"), (3, "sym-pomo", "cvrp"), (4, "omni-pomo", "tsp"), (5, "elg-pomo", "cvrp")];
+    assert_backbones_agree("cpu", 40, &cases);
+    // Fewer stops would be searched, however short the time.
+    assert_backbones_agree("webgpu", 16, &cases);
+}
+
+#[test]
+fn dropped_weights_are_used_at_once_and_damaged_ones_change_nothing() {
+    let page = Page::open("?device=cpu&time=0");
+    page.scratch.succeed("generate --stops 40 --output a.vrp");
+    let local = solve_and_check(&page, "a.vrp", "sol");
+    page.drop_file("torn.safetensors", "not weights");
+    page.wait_for_text("error", "torn.safetensors: this is not a weights file");
+    assert_eq!(page.cost(), local);
+
+    let weights = page.scratch.copy(&root().join("models/pomo-cvrp.safetensors"));
+    page.pick(&page.scratch.path(&weights));
+    page.wait_for_text("note", "pomo-cvrp.safetensors holds POMO, trained for");
+    let built = page.scratch.solved_cost(&format!("a.vrp --model {weights} --decode greedy --search none"));
+    page.wait_for_value("cost", &built.to_string());
+    page.screenshot("weights");
+
+    page.scratch.succeed("generate --stops 2001 --output large.vrp");
+    page.pick(&page.scratch.path("large.vrp"));
+    page.wait_for_value("origin", "savings");
+    assert_eq!(page.evaluate("document.body.innerText.includes('take at most 2000 stops')"), true);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! helpers share its search.
 
 pub mod link;
+mod model;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ use shared::plan::Plan;
 use shared::refusal::Refusal;
 use shared::search::team::{Order, Report};
 use wasm_bindgen::JsValue;
+
+pub use crate::model::{Backbone, Model};
 
 pub const MOST_WORKERS: usize = 16;
 
@@ -67,12 +70,14 @@ pub enum Input {
     Sample(Sample),
     /// For the files last given.
     Options(InstanceOptions),
+    /// The instance on show, to be built anew by another model.
+    Again,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
-    /// Answered by `Opened` or `Refused`. A refusal leaves the current run as it is.
-    Solve(Input, Settings),
+    /// Answered by `Opened`, `Refused` or `Idle`. A refusal leaves the current run as it is.
+    Solve(Input, Option<Model>, Settings),
     Stop,
     Export(ExportFormat),
 }
@@ -129,6 +134,10 @@ pub struct Update {
 pub enum Reply {
     /// The worker has loaded. It would miss a request sent before this.
     Ready,
+    /// The request's model, by its name, serves from now on.
+    Chosen(String),
+    /// There was no instance to build again.
+    Idle,
     Opened(Scene),
     Refused(Refusal, Option<Subject>),
     Updated(Update),

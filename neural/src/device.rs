@@ -1,5 +1,6 @@
 //! Where a network runs.
 
+pub use burn::tensor::DeviceKind;
 use burn::tensor::wgpu::wgpu::DeviceType;
 use burn::tensor::{Device, Tensor};
 
@@ -23,9 +24,9 @@ pub fn cpu() -> Device {
     Device::flex()
 }
 
-/// Opens wgpu's default adapter. A process may do so once; clone the result to share it.
-pub async fn open_gpu() -> Result<Gpu, DeviceError> {
-    let opened = Device::wgpu_options().init_with_setup_async().await;
+/// Opens one of wgpu's adapters. A process may open each once; clone the result to share it.
+pub async fn open_gpu(kind: DeviceKind) -> Result<Gpu, DeviceError> {
+    let opened = Device::wgpu_options().device_kind(kind).init_with_setup_async().await;
     let (device, setup) = opened.map_err(|error| DeviceError::Unavailable(error.to_string()))?;
     let adapter = setup.adapter.get_info();
     Ok(Gpu { device, name: adapter.name, is_software: adapter.device_type == DeviceType::Cpu })

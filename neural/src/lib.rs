@@ -4,6 +4,7 @@
 //! owns the clock.
 
 pub mod device;
+mod parameters;
 pub mod pipeline;
 pub mod policy;
 pub mod weights;

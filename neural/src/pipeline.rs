@@ -12,7 +12,7 @@ use shared::search::Progress;
 use shared::search::team::{Crew, Lead, Nobody};
 
 use crate::device::DeviceError;
-use crate::policy::{Decoder, Decoding, Network, Terrain};
+use crate::policy::{Decoder, Decoding, Policy};
 
 /// More time than an instant would find nothing better for so few.
 const MOST_TINY_STOPS: usize = 15;
@@ -22,7 +22,8 @@ const ITERATIONS_PER_STEP: u64 = 128;
 #[derive(Clone)]
 #[allow(clippy::large_enum_variant, reason = "a solve makes only one")]
 pub enum Start {
-    Policy(Network, Decoding),
+    /// The policy's `check` must have passed.
+    Policy(Policy, Decoding),
     Savings,
     /// It may lack stops or break limits, and is repaired if it does.
     Plan(Plan),
@@ -60,7 +61,7 @@ pub enum SolveError {
 }
 
 enum Stage {
-    Decoding(Box<Decoder>),
+    Decoding(Decoder),
     /// Savings has yet to run, or the given plan to be taken.
     Starting(Option<Plan>),
     Constructed,
@@ -104,9 +105,8 @@ impl<C: Crew> Solver<C> {
         let is_tiny = effort == Effort::Clock && instance.stops().len() <= MOST_TINY_STOPS;
         let effort = if is_tiny { Effort::Iterations(4 * default_iterations(&instance)) } else { effort };
         let stage = match start {
-            Start::Policy(network, decoding) => {
-                let terrain = Arc::new(Terrain::new(instance.clone()));
-                Stage::Decoding(Box::new(Decoder::new(network, terrain, decoding, seeded(seed, 0))))
+            Start::Policy(policy, decoding) => {
+                Stage::Decoding(Decoder::new(policy, instance.clone(), decoding, seeded(seed, 0)))
             }
             Start::Savings => Stage::Starting(None),
             Start::Plan(plan) => Stage::Starting(Some(plan)),

@@ -9,7 +9,8 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use shared::instance::Problem;
 
-use crate::policy::{Architecture, FEATURE_SET, Network};
+use crate::parameters::Parameters;
+use crate::policy::{Architecture, Policy};
 
 const FORMAT_VERSION: u32 = 1;
 /// One key holds everything, because safetensors writes its keys in a random order.
@@ -21,15 +22,9 @@ pub enum Role {
     Policy { problem: Problem },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "backbone", rename_all = "lowercase")]
-pub enum Backbone {
-    Local(Architecture),
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Provenance {
-    /// The recipe's text.
+    /// The resolved recipe, as TOML.
     pub recipe: String,
     pub seed: u64,
     pub steps: u64,
@@ -39,7 +34,7 @@ pub struct Provenance {
 pub struct Header {
     pub version: u32,
     pub role: Role,
-    pub architecture: Backbone,
+    pub architecture: Architecture,
     pub features: String,
     pub provenance: Provenance,
     /// CRC-32 of the tensors' bytes, in the order of their names.
@@ -55,9 +50,9 @@ pub enum WeightsError {
     )]
     Newer(u32),
     #[error(
-        "the weights need the feature set {0:?}, and this Routeloom has {FEATURE_SET:?}. Train them again"
+        "the weights need the feature set {found:?}, and this Routeloom has {wanted:?}. Train them again"
     )]
-    Features(String),
+    Features { found: String, wanted: &'static str },
     #[error("the weights are a {found} policy, and the instance is a {wanted}. Give a {wanted} policy")]
     Problem { found: Problem, wanted: Problem },
 }
@@ -77,6 +72,10 @@ fn checksum(tensors: &Tensors) -> u32 {
     hasher.finalize()
 }
 
+fn floats(bytes: &[u8]) -> impl Iterator<Item = f32> {
+    bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value))
+}
+
 fn damaged(detail: impl ToString) -> WeightsError {
     WeightsError::Damaged(detail.to_string())
 }
@@ -84,22 +83,26 @@ fn damaged(detail: impl ToString) -> WeightsError {
 impl Weights {
     /// Blocks on the device, which a browser does not allow.
     pub fn of_policy(
-        network: &Network,
+        policy: &Policy,
         problem: Problem,
         architecture: Architecture,
         provenance: Provenance,
     ) -> Self {
         let mut collector = Collector::default();
-        network.visit(&mut collector);
+        policy.visit(&mut collector);
         let header = Header {
             version: FORMAT_VERSION,
             role: Role::Policy { problem },
-            architecture: Backbone::Local(architecture),
-            features: FEATURE_SET.into(),
+            architecture,
+            features: architecture.feature_set().into(),
             provenance,
             checksum: checksum(&collector.tensors),
         };
         Self { header, tensors: collector.tensors }
+    }
+
+    pub fn are_finite(&self) -> bool {
+        self.tensors.values().flat_map(|(_, bytes)| floats(bytes)).all(f32::is_finite)
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>, WeightsError> {
@@ -136,31 +139,33 @@ impl Weights {
     }
 
     /// The policy that the file holds, if it is one for `problem`.
-    pub fn policy(&self, problem: Problem, device: &Device) -> Result<Network, WeightsError> {
-        let (Role::Policy { problem: found }, Backbone::Local(architecture)) =
-            (self.header.role, self.header.architecture);
+    pub fn policy(&self, problem: Problem, device: &Device) -> Result<Policy, WeightsError> {
+        let (Role::Policy { problem: found }, architecture) = (self.header.role, self.header.architecture);
         if found != problem {
             return Err(WeightsError::Problem { found, wanted: problem });
         }
-        if self.header.features != FEATURE_SET {
-            return Err(WeightsError::Features(self.header.features.clone()));
+        let wanted = architecture.feature_set();
+        if self.header.features != wanted {
+            return Err(WeightsError::Features { found: self.header.features.clone(), wanted });
         }
-        let network = Network::build(architecture, device, |name, shape| {
+        if let Some(fault) = architecture.fault() {
+            return Err(damaged(fault));
+        }
+        if !self.are_finite() {
+            return Err(damaged("a weight is not finite"));
+        }
+        let mut stored_values = |name: &str, shape: &[usize], _| {
             let stored = self.tensors.get(name).filter(|(stored, bytes)| {
                 stored == shape && bytes.len() == 4 * shape.iter().product::<usize>()
             });
             let (_, bytes) =
                 stored.ok_or_else(|| damaged(format!("it has no tensor {name} of shape {shape:?}")))?;
-            let values: Vec<_> = bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect();
-            values
-                .iter()
-                .all(|value| value.is_finite())
-                .then_some(values)
-                .ok_or_else(|| damaged(format!("{name} is not finite")))
-        })?;
+            Ok(floats(bytes).collect())
+        };
+        let policy = Policy::build(architecture, problem, &mut Parameters::new(device, &mut stored_values))?;
         let stored: usize = self.tensors.values().map(|(_, bytes)| bytes.len() / 4).sum();
-        (network.num_params() == stored)
-            .then_some(network)
+        (policy.num_params() == stored)
+            .then_some(policy)
             .ok_or_else(|| damaged("it has tensors that its architecture lacks"))
     }
 }
@@ -182,7 +187,8 @@ impl ModuleVisitor for Collector {
 
     fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
         let tensor = param.val();
+        // The path begins with the variant of the enum, which the header already names.
         let bytes = tensor.to_data().iter::<f32>().flat_map(f32::to_le_bytes).collect();
-        self.tensors.insert(self.path.join("."), (tensor.dims().to_vec(), bytes));
+        self.tensors.insert(self.path[1..].join("."), (tensor.dims().to_vec(), bytes));
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use neural::device::cpu;
 use neural::pipeline::{Effort, SolveError, Solver, Start};
-use neural::policy::{Architecture, Decoding, Network};
+use neural::policy::{Architecture, Decoding, Policy, local};
 use neural::weights::Weights;
 use shared::event::{Event, Origin};
 use shared::generate::{Distribution, Sample};
@@ -13,18 +13,22 @@ use shared::plan::arcs;
 use shared::random::seeded;
 use shared::testing::{random_cvrp, random_tsp};
 
-const DECODINGS: [Decoding; 4] = [
+const DECODINGS: [Decoding; 6] = [
     Decoding::Greedy,
     Decoding::Sampled { rollouts: 5 },
     Decoding::MultiStart { rollouts: 5 },
+    Decoding::Augmented { rollouts: 5 },
     Decoding::Staged { rollouts: 4, stages: 6 },
+    Decoding::Beam { width: 8, starts: 2 },
 ];
 
-fn untrained() -> Network {
-    Network::untrained(Architecture { width: 8, layers: 1 }, &cpu(), &mut seeded(0, 0))
+/// The local policy's layers are the same for both problems.
+fn untrained() -> Policy {
+    let architecture = Architecture::Local(local::Shape { width: 8, layers: 1 });
+    Policy::untrained(architecture, Problem::Cvrp, &cpu(), &mut seeded(0, 0))
 }
 
-fn shipped(problem: Problem) -> Network {
+fn shipped(problem: Problem) -> Policy {
     let path = format!("../models/{}.safetensors", problem.to_string().to_lowercase());
     Weights::from_bytes(&std::fs::read(path).unwrap()).unwrap().policy(problem, &cpu()).unwrap()
 }
@@ -87,18 +91,32 @@ fn the_shipped_policies_come_near_the_search_and_more_rollouts_help() {
         let searched = total(&|instance| {
             solve(instance, Start::Savings, Effort::Iterations(3000), 0.0).0.best().unwrap().cost()
         });
-        let [greedy, sampled, multi_start, staged] = DECODINGS.map(|decoding| {
+        let [greedy, sampled, multi_start, augmented, staged, beam] = DECODINGS.map(|decoding| {
             total(&|instance| first_cost(instance, Start::Policy(shipped(problem), decoding))) / searched
         });
         assert!(greedy < 1.13 && sampled < 1.13, "{problem}: {greedy} and {sampled} times the search's cost");
         assert!(
-            multi_start < greedy && staged < greedy,
-            "{problem}: {multi_start} and {staged} against {greedy}"
+            [multi_start, augmented, staged].iter().all(|&cost| cost < greedy),
+            "{problem}: {multi_start}, {augmented} and {staged} against {greedy}"
         );
+        // So narrow a beam does not help routes.
+        assert!(problem == Problem::Cvrp || beam < greedy, "{beam} against {greedy}");
         assert!(
             total(&|instance| first_cost(instance, Start::Policy(untrained(), Decoding::Greedy)))
                 > 1.25 * searched
         );
+    }
+}
+
+#[test]
+fn a_beam_that_holds_every_set_of_stops_finds_the_optimum_with_any_weights() {
+    for (seed, problem) in (0..10).zip([Problem::Cvrp, Problem::Tsp].into_iter().cycle()) {
+        let sample = Sample { problem, distribution: Distribution::Uniform, stops: 7, capacity: None, seed };
+        let instance = Arc::new(sample.generate().unwrap());
+        let optimum =
+            solve(&instance, Start::Savings, Effort::Iterations(5000), 0.0).0.best().unwrap().cost();
+        let beam = Decoding::Beam { width: 20_000, starts: 1 };
+        assert_eq!(first_cost(&instance, Start::Policy(untrained(), beam)), optimum, "seed {seed}");
     }
 }
 

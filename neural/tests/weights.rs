@@ -1,7 +1,7 @@
 //! The weights file.
 
 use neural::device::cpu;
-use neural::weights::{Backbone, Weights, WeightsError};
+use neural::weights::{Weights, WeightsError};
 use shared::instance::Problem;
 
 const SHIPPED: &[u8] = include_bytes!("../../models/cvrp.safetensors");
@@ -16,28 +16,14 @@ fn edited(from: &str, to: &str) -> Vec<u8> {
 }
 
 #[test]
-fn the_shipped_weights_come_from_the_committed_recipes() {
-    for name in ["cvrp", "tsp"] {
-        let weights =
-            Weights::from_bytes(&std::fs::read(format!("../models/{name}.safetensors")).unwrap()).unwrap();
-        assert_eq!(
-            weights.header.provenance.recipe,
-            std::fs::read_to_string(format!("../models/{name}.toml")).unwrap()
-        );
-    }
-}
-
-#[test]
 fn a_loaded_network_saves_to_the_same_bytes() {
-    let weights = Weights::from_bytes(SHIPPED).unwrap();
-    let (network, Backbone::Local(architecture)) =
-        (weights.policy(Problem::Cvrp, &cpu()).unwrap(), weights.header.architecture);
-    assert_eq!(
-        Weights::of_policy(&network, Problem::Cvrp, architecture, weights.header.provenance)
-            .to_bytes()
-            .unwrap(),
-        SHIPPED
-    );
+    for backbone in ["", "pomo-", "sym-pomo-", "omni-pomo-", "elg-pomo-"] {
+        let bytes = std::fs::read(format!("../models/{backbone}cvrp.safetensors")).unwrap();
+        let weights = Weights::from_bytes(&bytes).unwrap();
+        let (policy, header) = (weights.policy(Problem::Cvrp, &cpu()).unwrap(), weights.header);
+        let saved = Weights::of_policy(&policy, Problem::Cvrp, header.architecture, header.provenance);
+        assert!(saved.to_bytes().unwrap() == bytes, "{backbone}");
+    }
 }
 
 #[test]
@@ -58,7 +44,10 @@ fn damage_anywhere_is_noticed() {
 #[test]
 fn weights_for_something_else_say_what_they_are_for() {
     assert_eq!(load(&edited(r#"\"version\":1"#, r#"\"version\":2"#)), Err(WeightsError::Newer(2)));
-    assert_eq!(load(&edited("local-1", "local-9")), Err(WeightsError::Features("local-9".into())));
+    assert_eq!(
+        load(&edited("local-1", "local-9")),
+        Err(WeightsError::Features { found: "local-9".into(), wanted: "local-1" })
+    );
     assert_eq!(
         load(include_bytes!("../../models/tsp.safetensors")),
         Err(WeightsError::Problem { found: Problem::Tsp, wanted: Problem::Cvrp })

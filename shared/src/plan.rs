@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::instance::{DEPOT, Instance, Node, Problem};
+use crate::instance::{Cost, DEPOT, Instance, Node, Problem};
 
 /// A CVRP route omits the depot. A TSP has one route, with every node.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,21 @@ impl Plan {
         let start = nodes.iter().position(|&node| node == DEPOT).unwrap_or(0);
         nodes.rotate_left(start);
         Self { routes: vec![nodes] }
+    }
+
+    /// A CVRP plan, from its routes in a row with the depot between them.
+    pub fn between_depots(nodes: &[Node]) -> Self {
+        let routes = nodes.split(|&node| node == DEPOT).filter(|route| !route.is_empty());
+        Self { routes: routes.map(<[_]>::to_vec).collect() }
+    }
+
+    /// In the instance's integer units, whether or not the plan is feasible.
+    pub fn cost(&self, instance: &Instance) -> Cost {
+        self.routes
+            .iter()
+            .flat_map(|route| arcs(instance, route))
+            .map(|(from, to)| instance.cost(from, to))
+            .sum()
     }
 }
 

@@ -21,3 +21,10 @@ pub fn below(random: &mut Random, bound: usize) -> usize {
 pub fn exponential(random: &mut Random) -> f64 {
     -(1.0 - random.random::<f64>()).ln()
 }
+
+/// Draws an index from the softmax of `scores / temperature`, by Gumbel noise. At 0, takes the first best.
+pub fn by_softmax(scores: &[f32], temperature: f32, random: &mut Random) -> usize {
+    let mut noise = || if temperature > 0.0 { -temperature * exponential(random).ln() as f32 } else { 0.0 };
+    let noisy = scores.iter().map(|score| score + noise()).enumerate();
+    noisy.max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0))).map_or(0, |(index, _)| index)
+}

@@ -1,7 +1,7 @@
 //! Reading and writing files, with errors that name them.
 
-use std::fs::File;
-use std::io::{Read, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -9,6 +9,8 @@ use neural::weights::Weights;
 use shared::formats::{self, MOST_FILE_BYTES};
 use shared::refusal::Refusal;
 use tempfile::NamedTempFile;
+
+const INSTANCE_EXTENSIONS: [&str; 3] = ["vrp", "tsp", "atsp"];
 
 pub struct Contents {
     name: String,
@@ -37,6 +39,24 @@ pub fn read_weights(path: &Path) -> Result<Weights> {
     Weights::from_bytes(&Contents::of(path)?.bytes).with_context(|| path.display().to_string())
 }
 
+/// The instance files in a folder: at least one, in the order of their names.
+pub fn instance_paths(folder: &Path) -> Result<Vec<PathBuf>, Refusal> {
+    let refuse = |cause: String| Refusal::new(cause, "Give a folder of instances");
+    let list =
+        || -> io::Result<Vec<PathBuf>> { fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect() };
+    let mut paths = list().map_err(|error| refuse(format!("cannot read {}: {error}", folder.display())))?;
+    paths.retain(|path| {
+        path.extension().is_some_and(|extension| {
+            INSTANCE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        })
+    });
+    if paths.is_empty() {
+        return Err(refuse(format!("{} holds no .vrp, .tsp or .atsp file", folder.display())));
+    }
+    paths.sort();
+    Ok(paths)
+}
+
 /// Finds out before the work is done whether `write` could keep its result.
 pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     let fault = if inputs.into_iter().any(|input| same_file::is_same_file(input, path).unwrap_or(false)) {
@@ -58,7 +78,7 @@ fn followed(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-fn temporary_beside(path: &Path) -> std::io::Result<NamedTempFile> {
+fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Made as any new file is, and not private as temporary ones are.
     tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
@@ -66,7 +86,7 @@ fn temporary_beside(path: &Path) -> std::io::Result<NamedTempFile> {
 
 /// A reader sees the old file or the new one, never a part.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let replace = || -> std::io::Result<()> {
+    let replace = || -> io::Result<()> {
         let path = followed(path);
         let mut file = temporary_beside(&path)?;
         if let Ok(existing) = path.metadata() {

@@ -4,12 +4,14 @@ mod bench;
 mod chart;
 mod check;
 mod device;
+mod elites;
 mod files;
 mod generate;
 mod instance_args;
 mod models;
 mod progress;
 mod solve;
+mod source;
 mod train;
 
 use std::io;
@@ -33,15 +35,26 @@ enum Command {
     Check(check::Check),
     Generate(generate::Generate),
     Bench(bench::Bench),
+    Elites(elites::Elites),
     Train(train::Train),
 }
 
+/// Burn loads an optimiser's state onto its default device, which is a GPU even where there is none.
+/// Remove this once loading takes a device.
+#[allow(unsafe_code, reason = "burn offers no other way")]
+fn make_the_cpu_burns_default() {
+    // SAFETY: no other thread has started.
+    unsafe { std::env::set_var("BURN_DEVICE", "flex") };
+}
+
 fn main() -> ExitCode {
+    make_the_cpu_burns_default();
     let outcome = match Command::parse() {
         Command::Solve(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Generate(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Elites(command) => command.run(),
         Command::Train(command) => command.run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use neural::pipeline::{Effort, Start};
 use neural::policy::Decoding;
+use neural::policy::local::budget;
 use shared::formats::read_start;
 use shared::instance::{Instance, Problem};
 use shared::refusal::Refusal;
@@ -16,8 +17,6 @@ use crate::device::DeviceChoice;
 use crate::files::Contents;
 use crate::models;
 
-/// The choices that staged decoding makes in all: a few seconds on one core.
-const STAGED_STEPS: usize = 240_000;
 const DEFAULT_ROLLOUTS: usize = 100;
 /// Every rollout holds its own copy of the plan.
 const MOST_ROLLOUT_STOPS: usize = 100_000_000;
@@ -32,8 +31,12 @@ enum DecodeChoice {
     Sampled,
     /// The best of several greedy rollouts from different first stops
     MultiStart,
+    /// Multi-start in each of the eight symmetries
+    Augmented,
     /// Rounds of rollouts that keep a growing start of the best one
     Staged,
+    /// Beams of rollouts, of which the most promising go on at each step
+    Beam,
 }
 
 #[derive(clap::Args)]
@@ -45,14 +48,14 @@ pub struct Construction {
     /// A weights file to use in place of the built-in one
     #[arg(long, value_name = "WEIGHTS", help_heading = HEADING)]
     model: Vec<PathBuf>,
-    /// [default: staged with --search none, else greedy]
+    /// [default: with --search none the best for the policy, else greedy]
     #[arg(long, value_enum, help_heading = HEADING)]
     decode: Option<DecodeChoice>,
-    /// Rollouts, or for staged decoding their work in all [default: 100, or by size if staged]
+    /// Rollouts, or for staged and beam decoding their work in all [default: 100, or by size]
     #[arg(long, value_name = "N", help_heading = HEADING)]
     rollouts: Option<NonZeroUsize>,
-    /// Where the network runs
-    #[arg(long, value_enum, default_value_t = DeviceChoice::Cpu, help_heading = HEADING)]
+    /// Where the network runs: cpu, auto, gpu, or a card such as gpu:1
+    #[arg(long, default_value_t = DeviceChoice::Cpu, help_heading = HEADING)]
     device: DeviceChoice,
 }
 
@@ -68,7 +71,7 @@ impl Construction {
         let has_policy_option = !self.model.is_empty()
             || self.decode.is_some()
             || self.rollouts.is_some()
-            || self.device == DeviceChoice::Gpu;
+            || matches!(self.device, DeviceChoice::Gpu | DeviceChoice::Card(_));
         match self.start.to_str() {
             Some("policy") => self.policy(instance, effort),
             Some("auto") if has_policy_option || does_policy_pay(instance, time) => {
@@ -104,27 +107,29 @@ impl Construction {
             )
             .into());
         }
-        let is_alone = effort == Effort::FirstPlan || asked.is_some();
-        let decoding =
-            match self.decode.unwrap_or(if is_alone { DecodeChoice::Staged } else { DecodeChoice::Greedy }) {
-                DecodeChoice::Greedy if asked.is_some_and(|rollouts| rollouts > 1) => {
-                    return Err(Refusal::new(
-                        "greedy decoding makes one rollout",
-                        "Leave out --rollouts, or choose another --decode",
-                    )
-                    .into());
-                }
-                DecodeChoice::Greedy => Decoding::Greedy,
-                DecodeChoice::Sampled => Decoding::Sampled { rollouts },
-                DecodeChoice::MultiStart => Decoding::MultiStart { rollouts },
-                DecodeChoice::Staged => {
-                    Decoding::staged(asked.map_or(STAGED_STEPS, |rollouts| rollouts * stops), stops)
-                }
-            };
         let weights = models::policy_weights(&self.model, instance.problem())?;
         let (device, name) = self.device.open()?;
+        let policy = weights.policy(instance.problem(), &device).context("--model")?;
+        let is_alone = effort == Effort::FirstPlan || asked.is_some();
+        let decoding = match self.decode {
+            None if is_alone => policy.thorough_decoding(instance, asked),
+            Some(DecodeChoice::Greedy) if asked.is_some_and(|rollouts| rollouts > 1) => {
+                return Err(Refusal::new(
+                    "greedy decoding makes one rollout",
+                    "Leave out --rollouts, or choose another --decode",
+                )
+                .into());
+            }
+            None | Some(DecodeChoice::Greedy) => Decoding::Greedy,
+            Some(DecodeChoice::Sampled) => Decoding::Sampled { rollouts },
+            Some(DecodeChoice::MultiStart) => Decoding::MultiStart { rollouts },
+            Some(DecodeChoice::Augmented) => Decoding::Augmented { rollouts },
+            Some(DecodeChoice::Staged) => budget::staged(instance, asked),
+            Some(DecodeChoice::Beam) => budget::beams(instance, asked),
+        };
+        policy.check(instance, decoding)?;
         eprintln!("device: {name}");
-        Ok(Start::Policy(weights.policy(instance.problem(), &device).context("--model")?, decoding))
+        Ok(Start::Policy(policy, decoding))
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use std::{process, thread};
 
 use anyhow::Result;
+use burn::module::Module;
 use indicatif::ProgressBar;
 use neural::device::cpu;
 use neural::pipeline::{Effort, Solver, Start};
@@ -74,8 +75,8 @@ impl Race {
 
     /// The greedy policy's plan, with a sector for each thread. `None` leaves the first plan to the lead.
     fn shared_start(&self, threads: usize) -> Option<Start> {
-        let Start::Policy(network, Decoding::Greedy) = &self.start else { return None };
-        if self.effort == Effort::FirstPlan || network.device() != cpu() {
+        let Start::Policy(policy, Decoding::Greedy) = &self.start else { return None };
+        if self.effort == Effort::FirstPlan || policy.devices() != [cpu()] {
             return None;
         }
         let sectors = Sector::cut(&self.instance, threads)?;

@@ -1,22 +1,35 @@
 //! A training run, as one TOML file.
 
+use std::path::PathBuf;
+
 use neural::policy::Architecture;
-use rand::RngExt;
-use serde::Deserialize;
-use shared::generate::{Distribution, Sample};
-use shared::instance::{Instance, Problem};
-use shared::random::{Random, below};
+use neural::policy::attention::MOST_STOPS;
+use neural::policy::local::SLOTS;
+use serde::{Deserialize, Serialize};
+use shared::generate::Distribution;
+use shared::instance::Problem;
 use shared::refusal::{Place, Refusal};
+use toml::{Table, Value};
+
+use super::guidance::Epr;
+use super::technique::Technique;
 
 const RECIPE_VERSION: u32 = 1;
+const REMEDY: &str = "The keys are listed in docs/training.md";
+/// A shard's largest tensor, of which several are alive at once: 2 GiB.
+const MOST_SHARD_VALUES: f64 = (1 << 29) as f64;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
     version: u32,
     pub problem: Problem,
     pub seed: u64,
-    distributions: Vec<Distribution>,
+    /// Weights to begin with, in place of random ones.
+    pub start: Option<PathBuf>,
+    pub distributions: Option<Vec<Distribution>>,
+    /// The user's own instances, in place of the distributions.
+    pub folder: Option<PathBuf>,
     /// Steps between a validation and checkpoint, and the next.
     pub checkpoint_every: u64,
     pub validation_instances: usize,
@@ -24,81 +37,216 @@ pub struct Recipe {
     pub elites: Elites,
     pub imitation: Option<Imitation>,
     pub reinforcement: Option<Reinforcement>,
+    pub epr: Option<Epr>,
 }
 
-/// Instances solved by our search: those imitated, and those validated against.
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// Solved instances: those learned from, and those validated against.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Elites {
     pub stops: [usize; 2],
     pub iterations_per_stop: u64,
+    /// How many to solve. Without it, the pool is used as it is.
+    pub count: Option<usize>,
+    /// Where they are kept, if not in the run's folder.
+    pub pool: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Imitation {
     pub steps: u64,
     pub learning_rate: f64,
-    pub elites: usize,
     /// Choices in a step's batch.
     pub batch: usize,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Reinforcement {
     pub steps: u64,
     pub learning_rate: f64,
+    #[serde(default)]
+    pub schedule: Schedule,
+    #[serde(default)]
+    pub weight_decay: f32,
     pub stops: [usize; 2],
     pub instances: usize,
+    /// The instances that pass through the network together, on one core or device.
+    pub shard: usize,
     pub rollouts: usize,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Schedule {
+    /// A short warm-up, then a straight line down to zero.
+    #[default]
+    Linear,
+    Constant,
+    /// A tenth of the rate for the last tenth of the steps.
+    Drop,
+}
+
+impl Schedule {
+    /// The learning rate's factor, where `done` is the share of the phase that has gone.
+    pub fn factor(self, done: f64) -> f64 {
+        match self {
+            Self::Linear => (done * 50.0).min(1.0 - done),
+            Self::Drop if done > 0.9 => 0.1,
+            Self::Constant | Self::Drop => 1.0,
+        }
+    }
+}
+
+/// A `KEY=VALUE` that overrides a recipe. A value that is not TOML is taken as a string, and an
+/// empty one removes the key.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    path: Vec<String>,
+    value: Option<Value>,
+}
+
+impl std::str::FromStr for Setting {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, such as epr.p=0.2")?;
+        let path = key.split('.').map(|part| part.trim().to_owned()).collect();
+        Ok(Self { path, value: (!value.is_empty()).then(|| value.parse().unwrap_or_else(|_| value.into())) })
+    }
+}
+
+impl Setting {
+    fn apply(&self, recipe: &mut Table) -> Option<()> {
+        let (key, tables) = self.path.split_last()?;
+        let table = tables.iter().try_fold(recipe, |table, name| {
+            table.entry(name).or_insert(Table::new().into()).as_table_mut()
+        })?;
+        match &self.value {
+            Some(value) => drop(table.insert(key.clone(), value.clone())),
+            None => drop(table.remove(key)?),
+        }
+        Some(())
+    }
+}
+
 impl Recipe {
-    pub fn parse(text: &str) -> Result<Self, Refusal> {
-        const REMEDY: &str = "The keys are listed in docs/training.md";
-        let recipe: Self = toml::from_str(text).map_err(|error| {
+    pub fn parse(text: &str, settings: &[Setting]) -> Result<Self, Refusal> {
+        let placed = |error: toml::de::Error| {
             let line = error.span().map(|span| Place::Line(1 + text[..span.start].matches('\n').count()));
             Refusal::new(error.message(), REMEDY).at(line)
-        })?;
-        match recipe.requirements().into_iter().find(|(holds, _)| !holds) {
-            Some((_, requirement)) => Err(Refusal::new(requirement, REMEDY)),
+        };
+        let mut recipe: Self = toml::from_str(text).map_err(placed)?;
+        if !settings.is_empty() {
+            let mut table: Table = text.parse().map_err(placed)?;
+            for setting in settings {
+                let cause = || format!("--set {} names no key", setting.path.join("."));
+                setting.apply(&mut table).ok_or_else(|| Refusal::new(cause(), REMEDY))?;
+            }
+            recipe = table.try_into().map_err(|error| {
+                Refusal::new(format!("--set: {}", error.to_string().trim().replace('\n', " ")), REMEDY)
+            })?;
+        }
+        let unmet = || {
+            recipe.requirements().into_iter().find(|(holds, _)| !holds).map(|(_, requirement)| requirement)
+        };
+        match recipe.network.fault().or_else(unmet) {
+            Some(fault) => Err(Refusal::new(fault, REMEDY)),
             None => Ok(recipe),
         }
     }
 
     fn requirements(&self) -> Vec<(bool, &'static str)> {
-        let stops = |[least, most]: [usize; 2]| {
-            (4 <= least && least <= most && most <= 10_000, "stops must be [least, most], from 4 to 10000")
+        let heads = self.network.attention_shape().map(|shape| shape.heads);
+        let stops = |[least, most]: [usize; 2]| match heads {
+            None => (
+                4 <= least && least <= most && most <= 10_000,
+                "stops must be [least, most], from 4 to 10000",
+            ),
+            Some(_) => (
+                4 <= least && least <= most && most <= MOST_STOPS,
+                "stops must be [least, most], from 4 to 2000",
+            ),
         };
         let rate = |rate: f64| (rate > 0.0 && rate.is_finite(), "learning_rate must be above 0");
         let mut requirements = vec![
             (self.version == RECIPE_VERSION, "version must be 1"),
-            (!self.distributions.is_empty(), "distributions must name at least one"),
+            (self.distributions.is_some() != self.folder.is_some(), "give either distributions or a folder"),
+            (
+                self.distributions.as_ref().is_none_or(|all| !all.is_empty()),
+                "distributions must name at least one",
+            ),
             (self.checkpoint_every > 0, "checkpoint_every must be at least 1"),
             (self.validation_instances > 0, "validation_instances must be at least 1"),
-            ((1..=1024).contains(&self.network.width), "width must be from 1 to 1024"),
-            (self.network.layers <= 32, "layers must be at most 32"),
-            (self.total_steps() > 0, "imitation or reinforcement must have at least one step"),
+            (
+                self.imitation.is_some() || self.reinforcement.is_some(),
+                "give an imitation or a reinforcement phase",
+            ),
             stops(self.elites.stops),
+            (self.elites.count != Some(0), "count must be at least 1"),
+            (
+                !self.needs_elites() || self.elites.count.is_some() || self.elites.pool.is_some(),
+                "imitation and EPR need a count of elites, or a pool",
+            ),
         ];
         if let Some(phase) = self.imitation {
             requirements.extend([
                 rate(phase.learning_rate),
-                (phase.elites > 0 && phase.batch > 0, "elites and batch must be at least 1"),
+                ((1..=1 << 20).contains(&phase.batch), "batch must be from 1 to 1048576"),
+                (heads.is_none(), "only the local backbone has an imitation phase"),
             ]);
         }
         if let Some(phase) = self.reinforcement {
+            let most = phase.stops[1] as f64;
+            let per_step = heads
+                .map_or((SLOTS * self.network.width_and_layers().0.max(32)) as f64, |heads| {
+                    heads as f64 * most
+                });
+            let rollouts = phase.shard as f64 * Technique::of(self).copies as f64 * phase.rollouts as f64;
             requirements.extend([
                 rate(phase.learning_rate),
+                ((0.0..1.0).contains(&phase.weight_decay), "weight_decay must be from 0 to below 1"),
                 stops(phase.stops),
+                ((1..=1 << 20).contains(&phase.instances), "instances must be from 1 to 1048576"),
+                (phase.instances.is_multiple_of(phase.shard), "shard must divide instances"),
+                (phase.rollouts > 1, "rollouts must be at least 2"),
                 (
-                    phase.instances > 0 && phase.rollouts > 1,
-                    "instances must be at least 1, and rollouts at least 2",
+                    rollouts * most * per_step <= MOST_SHARD_VALUES,
+                    "a shard would not fit in memory: lower shard, rollouts or stops",
                 ),
             ]);
         }
+        if let Some(epr) = self.epr {
+            requirements.extend([
+                (self.reinforcement.is_some(), "EPR needs a reinforcement phase"),
+                ((0.0..=1.0).contains(&epr.p), "p must be from 0 to 1"),
+                (
+                    epr.p == 0.0
+                        || self.elites.count.is_none()
+                        || self.folder.is_some()
+                        || self.do_sizes_overlap(),
+                    "EPR needs the stops of the elites and of the reinforcement to overlap",
+                ),
+                (epr.k >= 2, "k must be at least 2"),
+                (epr.eta >= 0.0 && epr.eta.is_finite(), "eta must be at least 0"),
+            ]);
+        }
         requirements
+    }
+
+    fn do_sizes_overlap(&self) -> bool {
+        let [least, most] = self.elites.stops;
+        self.reinforcement.is_some_and(|phase| phase.stops[0] <= most && least <= phase.stops[1])
+    }
+
+    /// EPR, unless it guides no instance.
+    pub fn guidance(&self) -> Option<Epr> {
+        self.epr.filter(|epr| epr.p > 0.0)
+    }
+
+    pub fn needs_elites(&self) -> bool {
+        self.imitation_steps() > 0 || self.guidance().is_some()
     }
 
     pub fn imitation_steps(&self) -> u64 {
@@ -106,13 +254,6 @@ impl Recipe {
     }
 
     pub fn total_steps(&self) -> u64 {
-        self.imitation_steps() + self.reinforcement.map_or(0, |phase| phase.steps)
-    }
-
-    pub fn draw_instance(&self, [least, most]: [usize; 2], random: &mut Random) -> Result<Instance, Refusal> {
-        let distribution = self.distributions[below(random, self.distributions.len())];
-        let stops = least + below(random, most - least + 1);
-        Sample { problem: self.problem, distribution, stops, capacity: None, seed: random.random() }
-            .generate()
+        self.imitation_steps().saturating_add(self.reinforcement.map_or(0, |phase| phase.steps))
     }
 }

@@ -1,75 +1,157 @@
-//! A run's folder: the weights so far, and the optimiser's state at the same step.
+//! A run's folder: its recipe, its last checkpoint, its best weights and its figures.
 
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use burn::optim::ModuleOptimizer;
-use burn::tensor::Bytes;
-use neural::weights::Weights;
+use burn::tensor::{Bytes, Device};
+use neural::weights::{Provenance, Weights};
 use shared::refusal::Refusal;
 
-use crate::files;
+use super::learner::{State, new_optimizer};
+use super::metrics::{self, Row};
+use super::recipe::Recipe;
+use crate::files::{self, Contents};
 
-pub struct RunFolder {
+const RECIPE: &str = "recipe.toml";
+const LAST: &str = "last.safetensors";
+const BEST: &str = "policy.safetensors";
+const METRICS: &str = "metrics.csv";
+const CURVES: &str = "curves.svg";
+const LOCK: &str = ".lock";
+
+pub struct RunFolder<'a> {
     path: PathBuf,
-    saved_step: Option<u64>,
+    recipe: &'a Recipe,
+    /// One for each checkpoint so far.
+    rows: Vec<Row>,
+    /// Held until the process ends, however it does.
+    _lock: File,
 }
 
-impl RunFolder {
-    pub fn new(path: &Path) -> Self {
-        Self { path: path.to_owned(), saved_step: None }
+impl<'a> RunFolder<'a> {
+    /// Takes an empty folder, or with `resume` one that holds a run of the same recipe.
+    pub fn open(path: &Path, recipe: &'a Recipe, resume: bool) -> Result<Self> {
+        let refuse = |cause: &str, remedy: &str| {
+            Err(Refusal::new(format!("{} {cause}", path.display()), remedy).into())
+        };
+        let has_run =
+            || path.join(RECIPE).exists() && [LOCK, LAST].iter().any(|name| path.join(name).exists());
+        let is_taken = || {
+            fs::read_dir(path)
+                .is_ok_and(|mut entries| entries.any(|entry| entry.is_ok_and(|entry| !is_hidden(&entry))))
+        };
+        let check = || match (resume, has_run()) {
+            (true, false) => {
+                refuse("holds no run to resume", "Leave out --resume, or name the run with --output")
+            }
+            (false, true) => refuse(
+                "already holds a run",
+                "Continue it with --resume, or choose another folder with --output",
+            ),
+            (false, false) if is_taken() => refuse("is not empty", "Choose another folder with --output"),
+            _ => anyhow::Ok(()),
+        };
+        check()?;
+        let lock =
+            fs::create_dir_all(path).and_then(|()| File::create(path.join(LOCK))).map_err(|error| {
+                Refusal::new(format!("cannot write in {}: {error}", path.display()), "Choose another folder")
+            })?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            refuse(
+                "is in use by a run that is still going",
+                "Wait for it, or choose another folder with --output",
+            )?;
+        }
+        // Another run may have come and gone since the first look.
+        check()?;
+        if resume {
+            let stored =
+                Recipe::parse(&Contents::of(&path.join(RECIPE))?.as_file().text()?, &[]).context(RECIPE)?;
+            if stored != *recipe {
+                refuse(
+                    "was begun with another recipe",
+                    "Resume it with its own recipe.toml, or start a new run with --output",
+                )?;
+            }
+        }
+        Ok(Self { path: path.to_owned(), recipe, rows: Vec::new(), _lock: lock })
     }
 
-    pub fn weights_path(&self) -> PathBuf {
-        self.path.join("policy.safetensors")
+    /// From here on the folder holds a run.
+    pub fn claim(&self) -> Result<()> {
+        files::write(&self.path.join(RECIPE), toml::to_string(self.recipe)?.as_bytes())
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.path.join(name)
+    }
+
+    pub fn best_weights(&self) -> PathBuf {
+        self.file(BEST)
+    }
+
+    pub fn last_row(&self) -> Option<Row> {
+        self.rows.last().copied()
     }
 
     fn optimizer_path(&self, step: u64) -> PathBuf {
-        self.path.join(format!("optimizer-{step}.bpk"))
+        self.file(&format!("optimizer-{step}.bpk"))
     }
 
-    /// Makes the folder, unless it holds another run.
-    pub fn begin(&self) -> Result<()> {
-        if self.weights_path().exists() {
-            let cause = format!("{} already holds a run", self.path.display());
+    /// The last checkpoint, unless the run ended before its first.
+    pub fn load(&mut self, device: &Device) -> Result<Option<State>> {
+        // The plot is the sign of a checkpoint past step 0, whose loss must not pass for a new run.
+        if !self.file(LAST).exists() && !self.file(CURVES).exists() {
+            return Ok(None);
+        }
+        let weights = files::read_weights(&self.file(LAST))?;
+        let step = weights.header.provenance.steps;
+        let (path, metrics_path) = (self.optimizer_path(step), self.file(METRICS));
+        let damaged = |path: &Path| format!("{} is damaged", path.display());
+        let saved = Bytes::from_bytes_vec(Contents::of(&path)?.bytes);
+        let optimizer = new_optimizer(self.recipe, step).from_bytes(saved).with_context(|| damaged(&path))?;
+        self.rows =
+            metrics::from_csv(&Contents::of(&metrics_path)?.bytes).with_context(|| damaged(&metrics_path))?;
+        self.rows.retain(|row| row.step <= step);
+        if self.last_row().is_none_or(|row| row.step != step) {
+            let cause = format!("{} has no row for step {step}", metrics_path.display());
             return Err(Refusal::new(
                 cause,
-                "Continue it with --resume, or choose another folder with --output",
+                "Restore it, or begin a new run with this one's weights as its start",
             )
             .into());
         }
-        fs::create_dir_all(&self.path).map_err(|error| {
-            Refusal::new(format!("cannot make {}: {error}", self.path.display()), "Choose another folder")
-        })?;
-        files::check_writable(&self.weights_path(), [])
+        Ok(Some(State { policy: weights.policy(self.recipe.problem, device)?, optimizer, step }))
     }
 
-    pub fn resume(&mut self, recipe: &str, optimizer: ModuleOptimizer) -> Result<(Weights, ModuleOptimizer)> {
-        let weights = files::read_weights(&self.weights_path()).context("there is no run to resume")?;
-        let provenance = &weights.header.provenance;
-        if provenance.recipe.parse::<toml::Table>() != recipe.parse() {
-            let cause = format!("the run in {} was begun with another recipe", self.path.display());
-            return Err(
-                Refusal::new(cause, "Resume it with that recipe, or start a new run with --output").into()
-            );
+    /// The last weights name their step and are written last, so one atomic move switches checkpoints.
+    pub fn save(&mut self, state: &State, row: Row) -> Result<()> {
+        let recipe = self.recipe;
+        let provenance =
+            Provenance { recipe: toml::to_string(recipe)?, seed: recipe.seed, steps: state.step };
+        let weights = Weights::of_policy(&state.policy, recipe.problem, recipe.network, provenance);
+        anyhow::ensure!(
+            weights.are_finite(),
+            "the weights are not finite at step {}; lower the learning rate",
+            state.step
+        );
+        let (bytes, earlier) = (weights.to_bytes()?, self.last_row());
+        let rows = [&self.rows[..], &[row]].concat();
+        files::write(&self.optimizer_path(state.step), &state.optimizer.into_bytes()?)?;
+        files::write(&self.file(METRICS), &metrics::to_csv(&rows)?)?;
+        if state.step > 0 {
+            files::write(&self.file(CURVES), metrics::plot(&rows)?.as_bytes())?;
         }
-        let path = self.optimizer_path(provenance.steps);
-        let optimizer = optimizer
-            .from_bytes(Bytes::from_bytes_vec(files::Contents::of(&path)?.bytes))
-            .with_context(|| format!("{} is damaged", path.display()))?;
-        self.saved_step = Some(provenance.steps);
-        Ok((weights, optimizer))
+        if row.gap <= row.best_gap {
+            files::write(&self.file(BEST), &bytes)?;
+        }
+        files::write(&self.file(LAST), &bytes)?;
+        self.rows = rows;
+        Ok(earlier.iter().try_for_each(|earlier| fs::remove_file(self.optimizer_path(earlier.step)))?)
     }
+}
 
-    /// The weights name their step, so replacing them switches checkpoints in one atomic move.
-    pub fn save(&mut self, weights: &Weights, optimizer: &ModuleOptimizer) -> Result<()> {
-        let step = weights.header.provenance.steps;
-        files::write(&self.optimizer_path(step), &optimizer.into_bytes()?)?;
-        files::write(&self.weights_path(), &weights.to_bytes()?)?;
-        if let Some(earlier) = self.saved_step.replace(step) {
-            fs::remove_file(self.optimizer_path(earlier))?;
-        }
-        Ok(())
-    }
+fn is_hidden(entry: &fs::DirEntry) -> bool {
+    entry.file_name().as_encoded_bytes().starts_with(b".")
 }

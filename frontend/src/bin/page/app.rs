@@ -1,6 +1,6 @@
 //! The page's state, and how the user and the worker change it.
 
-use frontend::{Input, NamedBytes, Phase, Reply, Request, Subject};
+use frontend::{Backbone, Input, Model, NamedBytes, Phase, Reply, Request, Subject};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::{FileList, ObjectUrl};
 use gloo::utils::window;
@@ -9,6 +9,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, HtmlInputElement};
 use yew::{Component, Context, Html, NodeRef, html};
 
+use crate::model_choice::model_choice;
 use crate::options_form::OptionsForm;
 use crate::sources::Sources;
 use crate::status::status;
@@ -19,6 +20,7 @@ use crate::{browser, canvas};
 pub enum Message {
     Picked(FileList),
     Given(Result<Input, Refusal>),
+    GivenWith(Input, Option<Model>),
     Send(Request),
     Replied(Reply),
     WorkerCrashed,
@@ -28,6 +30,8 @@ pub enum Message {
 pub struct App {
     /// `None` after a crash, until the next input starts another.
     worker: Option<WorkerLink>,
+    /// The name of the worker's model.
+    model: String,
     run: Option<RunView>,
     /// The last run with a plan, to return to if this one finds none.
     earlier: Option<RunView>,
@@ -65,6 +69,17 @@ fn transferred(data: Option<DataTransfer>) -> Option<Message> {
     }]))))
 }
 
+/// Weights among the files become the model for the others, or for the instance on show.
+fn with_weights(mut files: Vec<NamedBytes>) -> Result<Message, Refusal> {
+    let mut weights: Vec<_> =
+        files.extract_if(.., |file| file.name.to_lowercase().ends_with(".safetensors")).collect();
+    if weights.len() > 1 {
+        return Err(Refusal::new("several weights files were given", "Give one at a time"));
+    }
+    let input = if files.is_empty() { Input::Again } else { Input::Files(files) };
+    Ok(Message::GivenWith(input, weights.pop().map(Model::Dropped)))
+}
+
 impl Component for App {
     type Message = Message;
     type Properties = ();
@@ -98,6 +113,7 @@ impl Component for App {
         ];
         Self {
             worker: spawn_worker(context),
+            model: Backbone::Local.name().into(),
             run: None,
             earlier: None,
             unanswered: 0,
@@ -114,19 +130,14 @@ impl Component for App {
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
             Message::Picked(files) if files.is_empty() => {}
-            Message::Picked(files) => context
-                .link()
-                .send_future(async { Message::Given(browser::read_files(files).await.map(Input::Files)) }),
-            Message::Given(input) => {
-                match input.and_then(|input| Ok(Request::Solve(input, browser::settings()?))) {
-                    Ok(request) => {
-                        (self.alert, self.unanswered) = (None, self.unanswered + 1);
-                        self.worker = self.worker.take().or_else(|| spawn_worker(context));
-                        context.link().send_message(Message::Send(request));
-                    }
-                    Err(refusal) => self.alert = Some(refusal.to_string()),
-                }
-            }
+            Message::Picked(files) => context.link().send_future(async {
+                browser::read_files(files)
+                    .await
+                    .and_then(with_weights)
+                    .unwrap_or_else(|refusal| Message::Given(Err(refusal)))
+            }),
+            Message::Given(input) => self.solve(context, input, None),
+            Message::GivenWith(input, model) => self.solve(context, Ok(input), model),
             Message::Send(request) => match &mut self.worker {
                 Some(worker) => worker.send(request),
                 None => context.link().send_message(Message::WorkerCrashed),
@@ -134,6 +145,7 @@ impl Component for App {
             Message::Replied(reply) => self.hear(reply),
             Message::WorkerCrashed => {
                 (self.worker, self.unanswered, self.subject) = (None, 0, None);
+                self.model = Backbone::Local.name().into();
                 self.hear(Reply::Failed(
                     "The solver stopped, or could not be loaded. Give the file again to restart it".into(),
                 ));
@@ -163,6 +175,7 @@ impl Component for App {
                     if let Some(run) = &self.run {
                         { status(run, is_reading, &link.callback(Message::Send)) }
                     }
+                    { model_choice(&self.model, &link.callback(|model| Message::GivenWith(Input::Again, Some(model)))) }
                 </aside>
                 <div class="stage">
                     <canvas ref={&self.canvas} hidden={self.run.is_none()} role="img" aria-label="The stops and their routes" />
@@ -184,9 +197,22 @@ impl Component for App {
 }
 
 impl App {
+    fn solve(&mut self, context: &Context<Self>, input: Result<Input, Refusal>, model: Option<Model>) {
+        match input.and_then(|input| Ok(Request::Solve(input, model, browser::settings()?))) {
+            Ok(request) => {
+                (self.alert, self.unanswered) = (None, self.unanswered + 1);
+                self.worker = self.worker.take().or_else(|| spawn_worker(context));
+                context.link().send_message(Message::Send(request));
+            }
+            Err(refusal) => self.alert = Some(refusal.to_string()),
+        }
+    }
+
     fn hear(&mut self, reply: Reply) {
         match reply {
             Reply::Ready => self.worker.iter_mut().for_each(WorkerLink::note_ready),
+            Reply::Chosen(name) => self.model = name,
+            Reply::Idle => self.unanswered = self.unanswered.saturating_sub(1),
             Reply::Opened(scene) => {
                 (self.unanswered, self.needs_drawing) = (self.unanswered.saturating_sub(1), true);
                 (self.alert, self.question, self.subject) = (None, None, Some(scene.subject.clone()));

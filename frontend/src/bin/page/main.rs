@@ -3,6 +3,7 @@
 mod app;
 mod browser;
 mod canvas;
+mod model_choice;
 mod options_form;
 mod sources;
 mod status;

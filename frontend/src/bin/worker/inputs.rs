@@ -39,12 +39,15 @@ impl Inputs {
         self.latest().subject()
     }
 
-    pub fn open(&mut self, input: Input) -> Result<Opened, Refusal> {
+    /// `None` if there is no instance to open again.
+    pub fn open(&mut self, input: Input) -> Result<Option<Opened>, Refusal> {
         let proposed = match input {
             // A plan or a matrix is meant for the instance on show.
             Input::Files(files) if self.accepted.instance.is_some() => self.accepted.with_files(files)?,
             Input::Files(files) => self.latest().with_files(files)?,
             Input::Options(options) => Files { options, ..self.latest().clone() },
+            Input::Again if self.accepted.instance.is_none() => return Ok(None),
+            Input::Again => Files { start: None, ..self.accepted.clone() },
             Input::Sample(sample) => {
                 let instance = sample.generate()?;
                 let file = NamedBytes {
@@ -62,7 +65,7 @@ impl Inputs {
                 if refusal.file.as_deref() != proposed.instance.as_ref().map(|file| file.name.as_str()) => {}
             Err(_) => self.refused = Some(proposed),
         }
-        opened
+        opened.map(Some)
     }
 }
 
@@ -74,13 +77,6 @@ impl Files {
     fn with_files(&self, files: Vec<NamedBytes>) -> Result<Self, Refusal> {
         let mut given = Self::default();
         for file in files {
-            if file.name.ends_with(".safetensors") {
-                return Err(Refusal::new(
-                    "the page does not take weights",
-                    "Use them with the program's --model option",
-                )
-                .within(&file.name));
-            }
             let slot = match Role::of(file.as_file()) {
                 Role::Instance => &mut given.instance,
                 Role::Matrix => &mut given.matrix,

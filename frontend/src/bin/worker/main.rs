@@ -60,13 +60,16 @@ async fn serve(mut requests: UnboundedReceiver<Request>) {
             None => requests.next().await,
         };
         match (request, run.as_mut()) {
-            (Some(Request::Solve(input, settings)), _) => match inputs.open(input) {
-                Ok(opened) => {
-                    let replaced = run.replace(Run::begin(opened, settings, &mut policies).await);
-                    earlier = replaced.filter(Run::has_plan).map(Run::ended).or(earlier);
+            (Some(Request::Solve(input, model, settings)), _) => {
+                match model.map_or(Ok(()), |model| policies.choose(model)).and_then(|()| inputs.open(input)) {
+                    Ok(Some(opened)) => {
+                        let replaced = run.replace(Run::begin(opened, settings, &mut policies).await);
+                        earlier = replaced.filter(Run::has_plan).map(Run::ended).or(earlier);
+                    }
+                    Ok(None) => reply(&Reply::Idle),
+                    Err(refusal) => reply(&Reply::Refused(refusal, inputs.subject())),
                 }
-                Err(refusal) => reply(&Reply::Refused(refusal, inputs.subject())),
-            },
+            }
             (Some(Request::Stop), Some(run)) => run.stop(),
             (Some(Request::Export(format)), Some(run)) => run.export(format),
             (Some(_), None) => {}

@@ -1,12 +1,17 @@
 //! Choosing how and where the first plan is built, and fetching the weights for it.
 
-use frontend::Processor;
+use std::error::Error;
+
+use frontend::{Backbone, Model, Processor, Reply};
 use gloo::net::http::Request;
-use neural::device::{DeviceError, Gpu, cpu, open_gpu};
+use neural::device::{DeviceError, DeviceKind, Gpu, cpu, open_gpu};
 use neural::pipeline::Start;
 use neural::policy::Decoding;
-use neural::weights::Weights;
+use neural::weights::{Header, Role, Weights, WeightsError};
 use shared::instance::{Instance, Problem};
+use shared::refusal::Refusal;
+
+use crate::reply;
 
 /// Up to here one rollout on the CPU is over within the animation. See docs/benchmarks.md.
 const MOST_STOPS: usize = 20_000;
@@ -17,9 +22,51 @@ const MOST_STOPS_ON_GPU: usize = 2_000;
 pub struct Policies {
     /// The adapter can be opened only once.
     gpu: Option<Result<Gpu, DeviceError>>,
+    /// The local policy if `None`.
+    backbone: Option<Backbone>,
+    /// With their file's name.
+    dropped: Option<(String, Weights)>,
 }
 
 impl Policies {
+    /// For the runs that follow.
+    pub fn choose(&mut self, model: Model) -> Result<(), Refusal> {
+        let name = model.name().to_owned();
+        (self.backbone, self.dropped) = match model {
+            Model::Shipped(backbone) => (Some(backbone), None),
+            Model::Dropped(file) => {
+                let loaded = Weights::from_bytes(&file.bytes).and_then(|weights| {
+                    let Role::Policy { problem } = weights.header.role;
+                    weights.policy(problem, &cpu()).map(|_| weights)
+                });
+                let refusal = |error: WeightsError| {
+                    Refusal::new(error.to_string(), "The model is left as it was").within(&file.name)
+                };
+                (None, Some((file.name.clone(), loaded.map_err(refusal)?)))
+            }
+        };
+        reply(&Reply::Chosen(name));
+        Ok(())
+    }
+
+    async fn weights(&self, problem: Problem, notes: &mut Vec<String>) -> Result<Weights, Box<dyn Error>> {
+        match &self.dropped {
+            Some((name, weights)) if weights.header.role == (Role::Policy { problem }) => {
+                let Header { architecture, provenance, .. } = &weights.header;
+                notes.push(format!(
+                    "{name} holds {architecture}, trained for {} steps from seed {}.",
+                    provenance.steps, provenance.seed
+                ));
+                return Ok(weights.clone());
+            }
+            Some((name, _)) => {
+                notes.push(format!("{name} is not for the {problem}, so the local policy is used."))
+            }
+            None => {}
+        }
+        fetch(&self.backbone.unwrap_or(Backbone::Local).path(problem)).await
+    }
+
     /// Whatever departs from the policy on the wanted processor is said in `notes`.
     pub async fn start(
         &mut self,
@@ -42,34 +89,31 @@ impl Policies {
             _ => None,
         };
         let (device, processor) = gpu.map_or((cpu(), Processor::Cpu), |gpu| (gpu.device, Processor::WebGpu));
-        let network = async {
-            Ok::<_, Box<dyn std::error::Error>>(
-                fetch(instance.problem()).await?.policy(instance.problem(), &device)?,
-            )
+        let weights = self.weights(instance.problem(), notes).await;
+        let fault = match weights.and_then(|weights| Ok(weights.policy(instance.problem(), &device)?)) {
+            Ok(policy) => match policy.check(instance, Decoding::Greedy) {
+                Ok(()) => return (Start::Policy(policy, Decoding::Greedy), processor),
+                Err(Refusal { cause, .. }) => {
+                    format!("{cause}. Choose the local policy to see a network build it")
+                }
+            },
+            Err(error) => format!("the policy did not load: {error}"),
         };
-        match network.await {
-            Ok(network) => (Start::Policy(network, Decoding::Greedy), processor),
-            Err(error) => {
-                notes.push(format!(
-                    "The first plan is built by savings, because the policy did not load: {error}."
-                ));
-                (Start::Savings, Processor::Cpu)
-            }
-        }
+        notes.push(format!("The first plan is built by savings, because {fault}."));
+        (Start::Savings, Processor::Cpu)
     }
 
     async fn gpu(&mut self) -> Result<Gpu, DeviceError> {
         let opened = match self.gpu.take() {
             Some(opened) => opened,
-            None => open_gpu().await,
+            None => open_gpu(DeviceKind::DefaultDevice).await,
         };
         self.gpu.insert(opened).clone()
     }
 }
 
-async fn fetch(problem: Problem) -> Result<Weights, Box<dyn std::error::Error>> {
-    let path = format!("models/{}.safetensors", problem.to_string().to_lowercase());
-    let response = Request::get(&path).send().await?;
+async fn fetch(path: &str) -> Result<Weights, Box<dyn Error>> {
+    let response = Request::get(path).send().await?;
     if !response.ok() {
         return Err(format!("the host answered {} for {path}", response.status()).into());
     }

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use rand::RngExt;
+use rand::{Rng, SeedableRng};
 use shared::event::Event;
 use shared::instance::{Cost, DEPOT, Load, Node, Piece, Problem, RouteTotals};
 use shared::plan::Plan;
-use shared::random::{Random, below};
+use shared::random::Random;
 use shared::spatial::Remaining;
 
 use super::terrain::{Terrain, Vector};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Leg {
     /// The next stop opens a route.
     Opening,
@@ -19,6 +19,15 @@ pub(super) enum Leg {
     Backward,
     /// The route, or the tour, grows at its end.
     Forward,
+}
+
+/// Rollouts that agree in this, and make the same choice, have the same choices from then on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Position {
+    served: u64,
+    leg: Leg,
+    resting_end: Node,
+    load: Load,
 }
 
 #[derive(Clone)]
@@ -29,6 +38,8 @@ pub struct Rollout {
     pub(super) remaining: Remaining,
     pub(super) remaining_load: Load,
     remaining_sum: [f64; 2],
+    /// A fingerprint of the set of visited stops.
+    served: u64,
     /// How many of the farthest stops are known to be visited.
     farthest_done: usize,
     pub(super) leg: Leg,
@@ -53,6 +64,7 @@ impl Rollout {
             remaining_load: stops.clone().map(|stop| terrain.instance.demand(stop)).sum(),
             remaining_sum: [0, 1]
                 .map(|axis| stops.clone().map(|stop| terrain.point(stop).widened()[axis]).sum()),
+            served: 0,
             farthest_done: 0,
             leg: Leg::Opening,
             route: NO_ROUTE,
@@ -62,6 +74,42 @@ impl Rollout {
             cost: 0,
             terrain,
         }
+    }
+
+    /// Number `index` of `count` different beginnings. The first is left to the network.
+    pub fn from_start(terrain: Arc<Terrain>, mirrored: bool, index: usize, count: usize) -> Self {
+        let mut rollout = Self::new(terrain.clone(), mirrored);
+        let stops = &terrain.farthest_first;
+        if index > 0 {
+            // A route is meant to open far out, and a tour may start anywhere.
+            let stride = if rollout.problem() == Problem::Tsp { stops.len().div_ceil(count) } else { 1 };
+            rollout.advance(stops[index * stride % stops.len()], |_| ());
+        }
+        rollout
+    }
+
+    /// Follows `leader`, which began as this one has, for up to `count` more choices.
+    pub fn follow(&mut self, leader: &Self, count: usize, mut report: impl FnMut(Event)) {
+        for &choice in leader.choices[self.choices.len()..].iter().take(count) {
+            self.advance(choice, &mut report);
+        }
+    }
+
+    pub(super) fn position(&self) -> Position {
+        let resting_end = if self.leg == Leg::Backward { self.route.last } else { self.route.first };
+        Position { served: self.served, leg: self.leg, resting_end, load: self.route.totals.load }
+    }
+
+    /// The length of every arc that is settled once the growing end has gone to `choice`.
+    pub(super) fn length_with(&self, choice: Node) -> Cost {
+        let (instance, route) = (&self.terrain.instance, self.route);
+        let arc = match self.leg {
+            Leg::Opening => 0,
+            Leg::Backward => instance.cost(choice, route.first),
+            Leg::Forward if self.problem() == Problem::Tsp => instance.cost(route.last, choice),
+            Leg::Forward => instance.cost(DEPOT, route.first) + instance.cost(route.last, choice),
+        };
+        self.cost + route.totals.length + arc
     }
 
     pub fn is_done(&self) -> bool {
@@ -80,14 +128,7 @@ impl Rollout {
     pub fn plan(&self) -> Plan {
         match self.problem() {
             Problem::Tsp => Plan::tour(self.order.clone()),
-            Problem::Cvrp => Plan {
-                routes: self
-                    .order
-                    .split(|&node| node == DEPOT)
-                    .filter(|route| !route.is_empty())
-                    .map(<[_]>::to_vec)
-                    .collect(),
-            },
+            Problem::Cvrp => Plan::between_depots(&self.order),
         }
     }
 
@@ -102,6 +143,11 @@ impl Rollout {
             Leg::Backward => self.route.first,
             Leg::Forward => self.route.last,
         }
+    }
+
+    /// The stop that the next choice is joined to, unless it opens a route.
+    pub(super) fn growing_end(&self) -> Option<Node> {
+        (self.leg != Leg::Opening).then(|| self.here())
     }
 
     /// Where the growing end must arrive.
@@ -154,7 +200,7 @@ impl Rollout {
         }
         let (piece, route) = self.extended(choice);
         let terrain = self.terrain.clone();
-        let mut from = (self.leg != Leg::Opening).then(|| self.here());
+        let mut from = self.growing_end();
         if self.leg == Leg::Opening {
             self.leg = if self.problem() == Problem::Tsp { Leg::Forward } else { Leg::Backward };
         }
@@ -167,6 +213,7 @@ impl Rollout {
             let [x, y] = terrain.point(stop).widened();
             self.remaining_sum = [self.remaining_sum[0] - x, self.remaining_sum[1] - y];
             self.order.push(stop);
+            self.served ^= Random::seed_from_u64(stop as u64).next_u64();
             report(Event::StopChosen { from, to: stop });
             self.behind = from.replace(stop).unwrap_or(stop);
         }
@@ -202,59 +249,3 @@ impl Rollout {
 
 const NO_ROUTE: Piece =
     Piece { first: DEPOT, last: DEPOT, totals: RouteTotals { load: 0, length: 0, stops: 0 } };
-
-/// Choices that build `plan`, with each route in a random direction. The instance must be
-/// symmetric and have no fixed edges. A rollout may be done before the last few, which are depots.
-pub fn choices_of(terrain: &Terrain, plan: &Plan, random: &mut Random) -> Vec<Node> {
-    let mut routes = plan.routes.clone();
-    routes.iter_mut().filter(|_| random.random()).for_each(|route| route.reverse());
-    if terrain.instance.problem() == Problem::Tsp {
-        let mut tour = routes.concat();
-        let start = below(random, tour.len());
-        tour.rotate_left(start);
-        return tour;
-    }
-    let mut place = vec![(0, 0); terrain.instance.node_count()];
-    for (route, stops) in routes.iter().enumerate() {
-        stops.iter().enumerate().for_each(|(position, &stop)| place[stop] = (route, position));
-    }
-    let mut choices = Vec::new();
-    for (route, position) in terrain.farthest_first.iter().map(|&stop| place[stop]) {
-        let stops = std::mem::take(&mut routes[route]);
-        if let Some((backward, forward)) = stops.split_at_checked(position + 1) {
-            choices.extend(backward.iter().rev().chain(&[DEPOT]).chain(forward).chain(&[DEPOT]));
-        }
-    }
-    choices
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use shared::checker::certify;
-    use shared::generate::{Distribution, Sample};
-    use shared::instance::Problem;
-    use shared::random::seeded;
-    use shared::savings::savings;
-
-    use super::{Rollout, Terrain, choices_of};
-
-    #[test]
-    fn the_choices_of_a_plan_rebuild_it() {
-        for (seed, problem) in (0..20).zip([Problem::Cvrp, Problem::Tsp].into_iter().cycle()) {
-            let sample = Sample { problem, distribution: Distribution::X, stops: 40, capacity: None, seed };
-            let instance = Arc::new(sample.generate().unwrap());
-            let plan = certify(&instance, savings(&instance)).unwrap();
-            let terrain = Arc::new(Terrain::new(instance.clone()));
-            let mut rollout = Rollout::new(terrain.clone(), false);
-            for choice in choices_of(&terrain, plan.plan(), &mut seeded(seed, 1)) {
-                if !rollout.is_done() {
-                    rollout.advance(choice, |_| ());
-                }
-            }
-            assert_eq!(rollout.cost() as f64, plan.cost());
-            assert_eq!(certify(&instance, rollout.plan()).unwrap().cost(), plan.cost());
-        }
-    }
-}
