@@ -7,4 +7,6 @@ mod conformance;
 mod elites;
 mod page;
 mod program;
+#[cfg(unix)]
+mod segments;
 mod training;

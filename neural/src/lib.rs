@@ -3,8 +3,13 @@
 //! One definition serves training, the program and the page. The caller picks the device, and
 //! owns the clock.
 
+pub mod architecture;
 pub mod device;
+pub mod guide;
+mod layers;
+pub mod network;
 mod parameters;
 pub mod pipeline;
 pub mod policy;
+mod transformer;
 pub mod weights;

@@ -1,6 +1,7 @@
 //! The weights file: safetensors, whose metadata says what the weights are and how they were made.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 
 use burn::module::{Module, ModuleVisitor, Param};
 use burn::tensor::{Device, Tensor};
@@ -9,8 +10,11 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use shared::instance::Problem;
 
+use crate::architecture::Architecture;
+use crate::guide::{Segmenter, Selector};
+use crate::network::Network;
 use crate::parameters::Parameters;
-use crate::policy::{Architecture, Policy};
+use crate::policy::Policy;
 
 const FORMAT_VERSION: u32 = 1;
 /// One key holds everything, because safetensors writes its keys in a random order.
@@ -20,6 +24,18 @@ const METADATA_KEY: &str = "routeloom";
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Role {
     Policy { problem: Problem },
+    Segmenter,
+    Selector,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Policy { problem } => write!(f, "{problem} policy"),
+            Self::Segmenter => f.write_str("segmenter"),
+            Self::Selector => f.write_str("selector"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,8 +69,8 @@ pub enum WeightsError {
         "the weights need the feature set {found:?}, and this Routeloom has {wanted:?}. Train them again"
     )]
     Features { found: String, wanted: &'static str },
-    #[error("the weights are a {found} policy, and the instance is a {wanted}. Give a {wanted} policy")]
-    Problem { found: Problem, wanted: Problem },
+    #[error("the weights are a {found}, where a {wanted} is needed. Give a {wanted}")]
+    Role { found: Role, wanted: Role },
 }
 
 /// The contents of a weights file, on no device yet.
@@ -82,17 +98,17 @@ fn damaged(detail: impl ToString) -> WeightsError {
 
 impl Weights {
     /// Blocks on the device, which a browser does not allow.
-    pub fn of_policy(
-        policy: &Policy,
+    pub fn of(
+        network: &Network,
         problem: Problem,
         architecture: Architecture,
         provenance: Provenance,
     ) -> Self {
         let mut collector = Collector::default();
-        policy.visit(&mut collector);
+        network.visit(&mut collector);
         let header = Header {
             version: FORMAT_VERSION,
-            role: Role::Policy { problem },
+            role: architecture.role(problem),
             architecture,
             features: architecture.feature_set().into(),
             provenance,
@@ -138,12 +154,34 @@ impl Weights {
         Ok(Self { header, tensors })
     }
 
-    /// The policy that the file holds, if it is one for `problem`.
     pub fn policy(&self, problem: Problem, device: &Device) -> Result<Policy, WeightsError> {
-        let (Role::Policy { problem: found }, architecture) = (self.header.role, self.header.architecture);
-        if found != problem {
-            return Err(WeightsError::Problem { found, wanted: problem });
+        self.as_role(Role::Policy { problem }, device, Network::policy)
+    }
+
+    pub fn segmenter(&self, device: &Device) -> Result<Segmenter, WeightsError> {
+        self.as_role(Role::Segmenter, device, Network::segmenter)
+    }
+
+    pub fn selector(&self, device: &Device) -> Result<Selector, WeightsError> {
+        self.as_role(Role::Selector, device, Network::selector)
+    }
+
+    /// The network that the file holds, if it has that role.
+    pub fn as_role<N>(
+        &self,
+        wanted: Role,
+        device: &Device,
+        unwrap: fn(Network) -> Option<N>,
+    ) -> Result<N, WeightsError> {
+        if self.header.role != wanted {
+            return Err(WeightsError::Role { found: self.header.role, wanted });
         }
+        unwrap(self.network(device)?).ok_or_else(|| damaged("its role is not that of its network"))
+    }
+
+    fn network(&self, device: &Device) -> Result<Network, WeightsError> {
+        let architecture = self.header.architecture;
+        let problem = if let Role::Policy { problem } = self.header.role { problem } else { Problem::Cvrp };
         let wanted = architecture.feature_set();
         if self.header.features != wanted {
             return Err(WeightsError::Features { found: self.header.features.clone(), wanted });
@@ -162,10 +200,11 @@ impl Weights {
                 stored.ok_or_else(|| damaged(format!("it has no tensor {name} of shape {shape:?}")))?;
             Ok(floats(bytes).collect())
         };
-        let policy = Policy::build(architecture, problem, &mut Parameters::new(device, &mut stored_values))?;
+        let network =
+            Network::build(architecture, problem, &mut Parameters::new(device, &mut stored_values))?;
         let stored: usize = self.tensors.values().map(|(_, bytes)| bytes.len() / 4).sum();
-        (policy.num_params() == stored)
-            .then_some(policy)
+        (network.num_params() == stored)
+            .then_some(network)
             .ok_or_else(|| damaged("it has tensors that its architecture lacks"))
     }
 }
@@ -187,8 +226,9 @@ impl ModuleVisitor for Collector {
 
     fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
         let tensor = param.val();
-        // The path begins with the variant of the enum, which the header already names.
+        // The path begins with the variants of enums, which the header already names.
+        let fields = self.path.iter().skip_while(|part| part.starts_with(char::is_uppercase));
         let bytes = tensor.to_data().iter::<f32>().flat_map(f32::to_le_bytes).collect();
-        self.tensors.insert(self.path[1..].join("."), (tensor.dims().to_vec(), bytes));
+        self.tensors.insert(fields.cloned().collect::<Vec<_>>().join("."), (tensor.dims().to_vec(), bytes));
     }
 }

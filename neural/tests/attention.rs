@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use neural::architecture::Architecture;
 use neural::device::cpu;
+use neural::network::Network;
 use neural::policy::attention::{MOST_STOPS, Shape};
-use neural::policy::{Architecture, Decoder, Decoding, Policy};
+use neural::policy::{Decoder, Decoding, Policy};
 use neural::weights::Weights;
 use shared::checker::certify;
 use shared::event::Event;
@@ -30,7 +32,7 @@ const DECODINGS: [Decoding; 4] = [
 ];
 
 fn untrained(architecture: Architecture, problem: Problem) -> Policy {
-    Policy::untrained(architecture, problem, &cpu(), &mut seeded(0, 0))
+    Network::untrained(architecture, problem, &cpu(), &mut seeded(0, 0)).policy().unwrap()
 }
 
 fn generated(problem: Problem, distribution: Distribution, stops: usize, seed: u64) -> Arc<Instance> {

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use neural::architecture::Architecture;
 use neural::device::cpu;
+use neural::network::Network;
 use neural::pipeline::{Effort, SolveError, Solver, Start};
-use neural::policy::{Architecture, Decoding, Policy, local};
+use neural::policy::{Decoding, Policy, local};
 use neural::weights::Weights;
 use shared::event::{Event, Origin};
 use shared::generate::{Distribution, Sample};
@@ -25,7 +27,7 @@ const DECODINGS: [Decoding; 6] = [
 /// The local policy's layers are the same for both problems.
 fn untrained() -> Policy {
     let architecture = Architecture::Local(local::Shape { width: 8, layers: 1 });
-    Policy::untrained(architecture, Problem::Cvrp, &cpu(), &mut seeded(0, 0))
+    Network::untrained(architecture, Problem::Cvrp, &cpu(), &mut seeded(0, 0)).policy().unwrap()
 }
 
 fn shipped(problem: Problem) -> Policy {

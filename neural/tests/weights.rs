@@ -1,7 +1,7 @@
 //! The weights file.
 
 use neural::device::cpu;
-use neural::weights::{Weights, WeightsError};
+use neural::weights::{Role, Weights, WeightsError};
 use shared::instance::Problem;
 
 const SHIPPED: &[u8] = include_bytes!("../../models/cvrp.safetensors");
@@ -17,12 +17,14 @@ fn edited(from: &str, to: &str) -> Vec<u8> {
 
 #[test]
 fn a_loaded_network_saves_to_the_same_bytes() {
-    for backbone in ["", "pomo-", "sym-pomo-", "omni-pomo-", "elg-pomo-"] {
-        let bytes = std::fs::read(format!("../models/{backbone}cvrp.safetensors")).unwrap();
+    for name in
+        ["cvrp", "pomo-cvrp", "sym-pomo-cvrp", "omni-pomo-cvrp", "elg-pomo-cvrp", "segmenter", "selector"]
+    {
+        let bytes = std::fs::read(format!("../models/{name}.safetensors")).unwrap();
         let weights = Weights::from_bytes(&bytes).unwrap();
-        let (policy, header) = (weights.policy(Problem::Cvrp, &cpu()).unwrap(), weights.header);
-        let saved = Weights::of_policy(&policy, Problem::Cvrp, header.architecture, header.provenance);
-        assert!(saved.to_bytes().unwrap() == bytes, "{backbone}");
+        let (network, header) = (weights.as_role(weights.header.role, &cpu(), Some).unwrap(), weights.header);
+        let saved = Weights::of(&network, Problem::Cvrp, header.architecture, header.provenance);
+        assert!(saved.to_bytes().unwrap() == bytes, "{name}");
     }
 }
 
@@ -50,6 +52,9 @@ fn weights_for_something_else_say_what_they_are_for() {
     );
     assert_eq!(
         load(include_bytes!("../../models/tsp.safetensors")),
-        Err(WeightsError::Problem { found: Problem::Tsp, wanted: Problem::Cvrp })
+        Err(WeightsError::Role {
+            found: Role::Policy { problem: Problem::Tsp },
+            wanted: Role::Policy { problem: Problem::Cvrp }
+        })
     );
 }

@@ -79,11 +79,14 @@ def first_plan(*options: str) -> list[str]:
     return ["--", "--search", "none", *options]
 
 
-def generate(problem: str, distribution: str, stops: int, seed: int) -> Path:
+def generate(
+    problem: str, distribution: str, stops: int, seed: int, capacity: int | None = None
+) -> Path:
     KEPT.mkdir(parents=True, exist_ok=True)
     path = KEPT / f"{problem}-{distribution}-{stops}-{seed}.txt"
     command = [PROGRAM, "generate", "--problem", problem, "--output", str(path)]
     command += [f"--distribution={distribution}", f"--stops={stops}", f"--seed={seed}"]
+    command += [f"--capacity={capacity}"] if capacity else []
     subprocess.run(command, check=True, capture_output=True)
     return path
 

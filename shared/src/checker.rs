@@ -137,6 +137,19 @@ fn overload(instance: &Instance, route: usize, stops: &[Node]) -> Option<Violati
 }
 
 impl Violation {
+    /// What is wrong, without any names.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Missing { .. } => "a stop is missing",
+            Self::Repeated { .. } => "a stop is served twice",
+            Self::NotAStop { .. } => "a route holds a node that is no stop",
+            Self::Overloaded { .. } => "a vehicle is overloaded",
+            Self::TooLong { .. } => "a route is too long",
+            Self::TooManyRoutes { .. } => "it needs too many vehicles",
+            Self::FixedEdgeUnused { .. } => "a fixed edge is not used",
+        }
+    }
+
     /// The violation in the file's own names and units.
     pub fn describe<'a>(&'a self, instance: &'a Instance) -> impl fmt::Display + 'a {
         let name = |node: Node| instance.label(node).described();

@@ -4,6 +4,7 @@
 //! program and the page run the same code.
 
 pub mod checker;
+pub mod delegation;
 pub mod drawing;
 pub mod event;
 pub mod formats;
@@ -15,6 +16,7 @@ pub mod random;
 pub mod refusal;
 pub mod savings;
 pub mod search;
+pub mod segments;
 pub mod spatial;
 #[doc(hidden)]
 pub mod testing;

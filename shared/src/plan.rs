@@ -18,6 +18,14 @@ impl Plan {
         Self { routes: vec![nodes] }
     }
 
+    /// A tour's one route is turned to start at the depot.
+    pub fn of(problem: Problem, routes: Vec<Vec<Node>>) -> Self {
+        match problem {
+            Problem::Cvrp => Self { routes },
+            Problem::Tsp => Self::tour(routes.concat()),
+        }
+    }
+
     /// A CVRP plan, from its routes in a row with the depot between them.
     pub fn between_depots(nodes: &[Node]) -> Self {
         let routes = nodes.split(|&node| node == DEPOT).filter(|route| !route.is_empty());

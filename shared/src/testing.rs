@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use rand::seq::SliceRandom;
 
-use crate::instance::{Draft, Geometry, Instance, Load, Rounding, RouteLength};
+use crate::checker::check;
+use crate::instance::{Draft, Geometry, Instance, Load, Node, Problem, Rounding, RouteLength};
+use crate::plan::Plan;
 use crate::random::{Random, below, seeded};
 
 /// Odd seeds are asymmetric, and every third seed has fixed edges.
@@ -43,4 +45,34 @@ pub fn random_cvrp(seed: u64, customers: usize) -> Arc<Instance> {
         deliveries.route_length = (seed % 5 == 2).then_some(RouteLength { longest, service_time: 7.5 });
     }
     Arc::new(draft.validate().expect("a valid instance"))
+}
+
+/// Every feasible plan of a tiny instance, by brute force.
+pub fn feasible_plans(instance: &Instance) -> Vec<Plan> {
+    let (mut plan, mut found) = (Plan::default(), Vec::new());
+    if instance.problem() == Problem::Tsp {
+        plan = Plan::tour(vec![0]);
+    }
+    place_from(1, instance, &mut plan, &mut found);
+    found
+}
+
+/// Tries each place for each stop, which makes every plan once.
+fn place_from(stop: Node, instance: &Instance, plan: &mut Plan, found: &mut Vec<Plan>) {
+    if stop == instance.node_count() {
+        found.extend(check(instance, plan).violations.is_empty().then(|| plan.clone()));
+        return;
+    }
+    for route in 0..plan.routes.len() {
+        for at in usize::from(instance.problem() == Problem::Tsp)..=plan.routes[route].len() {
+            plan.routes[route].insert(at, stop);
+            place_from(stop + 1, instance, plan, found);
+            plan.routes[route].remove(at);
+        }
+    }
+    if instance.problem() == Problem::Cvrp {
+        plan.routes.push(vec![stop]);
+        place_from(stop + 1, instance, plan, found);
+        plan.routes.pop();
+    }
 }

@@ -9,7 +9,7 @@ use shared::random::{below, seeded};
 use shared::savings::savings;
 use shared::search::{self, Progress};
 use shared::spatial::Neighbours;
-use shared::testing::{random_cvrp, random_tsp};
+use shared::testing::{feasible_plans, random_cvrp, random_tsp};
 
 fn improve(instance: &Arc<Instance>, start: &Plan, slices: u32) -> Option<f64> {
     let mut search = search::begin(instance.clone(), start, seeded(7, 0));
@@ -25,37 +25,15 @@ fn improve(instance: &Arc<Instance>, start: &Plan, slices: u32) -> Option<f64> {
     search.best().map(|plan| certify(instance, plan).unwrap().cost())
 }
 
-/// Tries each place for each stop, which makes every plan once.
-fn optimum(instance: &Instance, plan: &mut Plan, stop: usize) -> Option<f64> {
-    if stop == instance.node_count() {
-        let report = check(instance, plan);
-        return report.violations.is_empty().then_some(report.cost);
-    }
-    let mut costs = Vec::new();
-    for route in 0..plan.routes.len() {
-        for at in usize::from(instance.problem() == Problem::Tsp)..=plan.routes[route].len() {
-            plan.routes[route].insert(at, stop);
-            costs.extend(optimum(instance, plan, stop + 1));
-            plan.routes[route].remove(at);
-        }
-    }
-    if instance.problem() == Problem::Cvrp {
-        plan.routes.push(vec![stop]);
-        costs.extend(optimum(instance, plan, stop + 1));
-        plan.routes.pop();
-    }
-    costs.into_iter().min_by(f64::total_cmp)
+fn optimum(instance: &Instance) -> Option<f64> {
+    feasible_plans(instance).iter().map(|plan| check(instance, plan).cost).min_by(f64::total_cmp)
 }
 
 #[test]
 fn tiny_cvrps_reach_the_optimum() {
     for seed in 0..90 {
         let instance = random_cvrp(seed, 1 + seed as usize % 7);
-        assert_eq!(
-            improve(&instance, &savings(&instance), 30),
-            optimum(&instance, &mut Plan::default(), 1),
-            "seed {seed}"
-        );
+        assert_eq!(improve(&instance, &savings(&instance), 30), optimum(&instance), "seed {seed}");
     }
 }
 
@@ -63,11 +41,7 @@ fn tiny_cvrps_reach_the_optimum() {
 fn tiny_tours_reach_the_optimum() {
     for seed in 0..126 {
         let instance = random_tsp(seed, 2 + seed as usize % 7);
-        assert_eq!(
-            improve(&instance, &savings(&instance), 5),
-            optimum(&instance, &mut Plan::tour(vec![0]), 1),
-            "seed {seed}"
-        );
+        assert_eq!(improve(&instance, &savings(&instance), 5), optimum(&instance), "seed {seed}");
     }
 }
 

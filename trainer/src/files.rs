@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use neural::weights::Weights;
+use serde::Serialize;
 use shared::formats::{self, MOST_FILE_BYTES};
 use shared::refusal::Refusal;
 use tempfile::NamedTempFile;
@@ -57,9 +58,15 @@ pub fn instance_paths(folder: &Path) -> Result<Vec<PathBuf>, Refusal> {
     Ok(paths)
 }
 
+/// They need not exist yet.
+pub fn are_one(a: &Path, b: &Path) -> bool {
+    same_file::is_same_file(a, b)
+        .unwrap_or_else(|_| std::path::absolute(a).ok() == std::path::absolute(b).ok())
+}
+
 /// Finds out before the work is done whether `write` could keep its result.
 pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let fault = if inputs.into_iter().any(|input| same_file::is_same_file(input, path).unwrap_or(false)) {
+    let fault = if inputs.into_iter().any(|input| are_one(input, path)) {
         Some("it is one of the input files".into())
     } else if let Some(existing) =
         path.metadata().ok().filter(|existing| !existing.is_file() || existing.permissions().readonly())
@@ -71,6 +78,12 @@ pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path
     fault.map_or(Ok(()), |fault: String| {
         Err(Refusal::new(format!("cannot write {}: {fault}", path.display()), "Choose another path").into())
     })
+}
+
+pub fn to_csv(rows: &[impl Serialize]) -> Result<Vec<u8>> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    rows.iter().try_for_each(|row| table.serialize(row))?;
+    Ok(table.into_inner()?)
 }
 
 /// Where a link leads, so that writing keeps the link.

@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 use shared::generate::{Distribution, Sample};
-use shared::instance::{Draft, Instance, Problem};
+use shared::instance::{Draft, Instance, Load, Problem};
 use shared::random::{Random, seeded};
 use shared::refusal::Refusal;
 
-use crate::elites::instances_in;
-use crate::elites::pool::{self, Elite};
+use crate::elites::{self, Elite, instances_in};
+use crate::journal;
 
 /// From this many files on, one in so many is kept for validation.
 const FILES_PER_HELD_OUT: usize = 5;
@@ -36,7 +36,7 @@ impl Source {
     pub fn split_folder(folder: &Path, problem: Problem) -> Result<[Self; 2]> {
         let mut files = Vec::new();
         for (path, instance) in instances_in(folder)? {
-            pool::check_plain(&instance).with_context(|| path.display().to_string())?;
+            elites::check_plain(&instance).with_context(|| path.display().to_string())?;
             if instance.problem() != problem {
                 let cause = format!(
                     "{} is a {}, and the recipe is for the {problem}",
@@ -87,10 +87,10 @@ impl Source {
             "{}, {least} to {most} stops, {iterations_per_stop} iterations per stop, seed {seed}",
             self.described()
         );
-        pool::fill(path, &origin.to_lowercase(), count, |number| {
+        journal::fill(path, &origin.to_lowercase(), count, |number| {
             let random = &mut seeded(seed, number as u64);
             let stops = random.random_range(least as u64..=most as u64) as usize;
-            pool::solve(
+            elites::solve(
                 self.draw(number % self.kinds(), stops, random)?,
                 iterations_per_stop,
                 random.random(),
@@ -98,7 +98,7 @@ impl Source {
         })
     }
 
-    fn described(&self) -> String {
+    pub fn described(&self) -> String {
         match self {
             Self::Generated(problem, distributions) => format!("{problem}, distributions {distributions:?}"),
             Self::Files(files) => {
@@ -109,6 +109,16 @@ impl Source {
             }
         }
     }
+}
+
+/// The same stops, with a capacity that about so many of them fill.
+pub fn with_route_stops(instance: &Instance, route_stops: f64) -> Result<Instance, Refusal> {
+    let demands: Vec<_> = (0..instance.node_count()).map(|node| instance.demand(node)).collect();
+    let mean = demands.iter().sum::<Load>() as f64 / instance.stops().len() as f64;
+    let capacity = demands.iter().copied().fold((mean * route_stops).ceil() as Load, Load::max).max(1);
+    Draft::in_plane(instance.name(), instance.points(), instance.distances().rounding())
+        .with_demands(&demands, capacity)
+        .validate()
 }
 
 fn sample_of(instance: &Instance, stops: usize, random: &mut Random) -> Result<Instance, Refusal> {

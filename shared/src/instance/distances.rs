@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::shortest_paths::shortest_paths;
-use super::{Cost, Node};
+use super::{Cost, Node, numbering};
 
 const EARTH_RADIUS_KM: f64 = 6371.0088;
 const TSPLIB_EARTH_RADIUS_KM: f64 = 6378.388;
@@ -55,6 +55,8 @@ pub struct Distances {
     scale: f64,
     longest_road: f64,
     symmetric: bool,
+    /// For each node, the one arc from it that is not as long as the geometry says. Mostly empty.
+    detours: Vec<Option<(Node, f64)>>,
     shortcut: Shortcut,
 }
 
@@ -185,24 +187,41 @@ impl Distances {
             1.0
         };
         let symmetric = geometry.is_symmetric();
+        let (detours, shortcut) = (Vec::new(), Shortcut::None);
         let mut distances =
-            Self { geometry, rounding, scale, longest_road: longest, symmetric, shortcut: Shortcut::None };
+            Self { geometry, rounding, scale, longest_road: longest, symmetric, detours, shortcut };
         distances.shortcut = distances.find_shortcut();
         distances
     }
 
     pub(super) fn selection(&self, nodes: &[Node]) -> Self {
+        let numbers = numbering(nodes, self.detours.len());
+        let detour = |&node: &Node| {
+            let (to, length) = self.detours[node]?;
+            Some((numbers[to]?, length))
+        };
+        self.selection_with(nodes, nodes.iter().filter(|_| !self.detours.is_empty()).map(detour).collect())
+    }
+
+    /// `detours` is in the selection's numbers.
+    pub(super) fn selection_with(&self, nodes: &[Node], detours: Vec<Option<(Node, f64)>>) -> Self {
         let mut selected =
-            Self { geometry: self.geometry.reordered(nodes), shortcut: Shortcut::None, ..*self };
+            Self { geometry: self.geometry.reordered(nodes), detours, shortcut: Shortcut::None, ..*self };
         selected.shortcut = selected.find_shortcut();
         selected
+    }
+
+    fn detour(&self, from: Node, to: Node) -> Option<f64> {
+        self.detours.get(from)?.filter(|&(end, _)| end == to).map(|(_, length)| length)
     }
 
     fn find_shortcut(&self) -> Shortcut {
         let size = self.geometry.node_count();
         match &self.geometry {
             Geometry::Coordinates(Metric::Euclidean, coordinates)
-                if self.rounding != Rounding::Down && coordinates.iter().all(|point| point[2] == 0.0) =>
+                if self.rounding != Rounding::Down
+                    && self.detours.is_empty()
+                    && coordinates.iter().all(|point| point[2] == 0.0) =>
             {
                 let points = coordinates.iter().map(|&[x, y, _]| [x, y]).collect();
                 if self.rounding == Rounding::Up {
@@ -253,6 +272,9 @@ impl Distances {
         if from == to {
             return 0.0;
         }
+        if let Some(length) = self.detour(from, to) {
+            return length;
+        }
         let unrounded = self.geometry.unrounded(from, to);
         match (self.rounding, &self.geometry) {
             (Rounding::Nearest, _) => (unrounded + 0.5).floor(),
@@ -285,7 +307,11 @@ impl Distances {
 
     #[inline(never)]
     fn scaled_length(&self, from: Node, to: Node) -> Cost {
-        (self.length(from, to) * self.scale + 0.5).min(DEAREST_ARC) as Cost
+        match self.detour(from, to) {
+            // It may hold a fraction of a service time, which a length limit must not overlook.
+            Some(length) => (length * self.scale).ceil() as Cost,
+            None => (self.length(from, to) * self.scale + 0.5).min(DEAREST_ARC) as Cost,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Edges that every plan must use, gathered into chains that move as one.
 
-use super::Node;
+use super::{Node, numbering};
 
 #[derive(Clone, Debug, Default)]
 pub struct FixedEdges {
@@ -75,10 +75,7 @@ impl FixedEdges {
 
     /// The edges between `nodes`, with each node numbered by its place there.
     pub(super) fn selection(&self, nodes: &[Node], directed: bool) -> Self {
-        let mut numbers = vec![None; self.membership.len()];
-        for (number, &node) in nodes.iter().enumerate().filter(|_| !self.is_empty()) {
-            numbers[node] = Some(number);
-        }
+        let numbers = numbering(nodes, self.membership.len());
         let edges = self.edges.iter().filter_map(|&(from, to)| numbers[from].zip(numbers[to])).collect();
         Self::new(edges, nodes.len(), directed).unwrap_or_default()
     }

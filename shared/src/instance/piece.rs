@@ -18,6 +18,12 @@ impl Piece {
 }
 
 impl Instance {
+    /// How many stops a piece has on average.
+    pub fn stops_per_piece(&self) -> f64 {
+        let stops = self.stops().len();
+        stops as f64 / stops.saturating_sub(self.fixed_edges.edges().len()).max(1) as f64
+    }
+
     /// The piece that holds `node`. It starts at the end nearer to `node` if it may be turned.
     #[inline]
     pub fn piece(&self, node: Node) -> Piece {

@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::routes::RouteReport;
 use super::{Progress, Search, begin};
+use crate::delegation::{OwnSearch, Revision, Task};
 use crate::instance::Instance;
 use crate::plan::Plan;
 use crate::random::seeded;
+use crate::segments::Instability;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Seat {
@@ -25,11 +27,17 @@ pub struct Seat {
 pub enum Report {
     Routes(RouteReport),
     Tour(Plan),
+    /// The answer to `Order::Revise`.
+    Revised(Revision),
 }
 
 impl Report {
     pub fn routes(&self) -> Option<&RouteReport> {
         if let Self::Routes(report) = self { Some(report) } else { None }
+    }
+
+    pub fn revision(self) -> Option<Revision> {
+        if let Self::Revised(revision) = self { Some(revision) } else { None }
     }
 
     pub fn tour(&self) -> Option<&Plan> {
@@ -50,6 +58,10 @@ pub enum Order {
         iterations: u64,
         progress: Progress,
     },
+    /// It has no answer.
+    Advise(Instability),
+    /// A task for each of the first members after the lead. The others answer that they gained nothing.
+    Revise(Vec<Task>),
 }
 
 /// The lead's line to the other members.
@@ -104,6 +116,15 @@ impl Member {
                 self.has_improved |= has_team && search.confer(self.seat, reports, *progress);
                 self.has_improved |= search.run(*iterations, *progress);
                 has_team.then(|| search.report())
+            }
+            Order::Advise(instability) => {
+                self.search.as_mut()?.advise(instability);
+                None
+            }
+            Order::Revise(tasks) => {
+                let revision =
+                    tasks.get(self.seat.index - 1).and_then(|task| task.run(&self.instance, &OwnSearch).ok());
+                Some(Report::Revised(revision.unwrap_or_default()))
             }
         }
     }
@@ -160,6 +181,16 @@ impl Lead {
             }
         }
         has_improved
+    }
+
+    pub fn wants_advice(&self, progress: Progress) -> bool {
+        self.member.search.as_ref().is_some_and(|search| search.wants_advice(progress))
+    }
+
+    pub fn advise(&mut self, instability: Instability, crew: &mut impl Crew) {
+        let order = Arc::new(Order::Advise(instability));
+        crew.send(&order);
+        self.member.obey(&order);
     }
 
     pub fn best(&self) -> Option<Plan> {

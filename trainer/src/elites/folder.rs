@@ -9,7 +9,7 @@ use shared::formats::{InstanceOptions, read_instance, read_plan};
 use shared::instance::{Instance, Rounding};
 use shared::refusal::{Refusal, quote};
 
-use super::pool::{Elite, check_plain};
+use super::{Elite, check_plain};
 use crate::files::{Contents, instance_paths};
 
 const PLAN_EXTENSIONS: [&str; 3] = ["sol", "tour", "opt.tour"];

@@ -1,7 +1,7 @@
 //! `routeloom elites`: pools of instances with good plans, which EPR learns from.
 
+mod elite;
 mod folder;
-pub mod pool;
 mod record;
 
 use std::io::{self, Write};
@@ -11,9 +11,11 @@ use anyhow::Result;
 use shared::generate::Distribution;
 use shared::instance::{MOST_NODES, Problem, Rounding};
 
+pub use self::elite::{Elite, check_plain, solve};
 pub use self::folder::instances_in;
-use self::pool::Elite;
+pub use self::record::Record;
 use crate::instance_args::by_name;
+use crate::journal;
 use crate::source::{PoolSettings, Source};
 
 const GENERATING: [&str; 6] = ["problem", "distribution", "stops", "count", "iterations_per_stop", "seed"];
@@ -90,6 +92,6 @@ impl Elites {
         let elites = folder::elites_in(folder, self.rounding)?;
         // By contents, so that a pool is never taken for the import of a folder that has since changed.
         let origin = format!("import of {} plans, checksum {:08x}", elites.len(), record::checksum(&elites)?);
-        pool::fill(&self.output, &origin, elites.len(), |number| Ok(elites[number].clone()))
+        journal::fill(&self.output, &origin, elites.len(), |number| Ok(elites[number].clone()))
     }
 }

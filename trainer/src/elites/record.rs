@@ -8,7 +8,8 @@ use shared::checker::certify;
 use shared::instance::{Draft, Load, Node, Point, Problem, Rounding};
 use shared::plan::Plan;
 
-use super::pool::{Elite, check_plain};
+use super::{Elite, check_plain};
+use crate::journal::Entry;
 
 /// The error of summing unrounded arcs, and of reading floats from JSON.
 const COST_TOLERANCE: f64 = 1e-9;
@@ -26,12 +27,18 @@ pub struct Record {
     cost: f64,
 }
 
-impl Record {
-    /// With its line break.
-    pub fn line_of(Elite { instance, plan }: &Elite) -> Result<Vec<u8>> {
+impl Entry for Elite {
+    type Record = Record;
+    const FORMAT: &str = "routeloom-elites";
+    const VERSION: u64 = 1;
+    const COLLECTION: &str = "pool";
+    const PLURAL: &str = "elites";
+
+    fn record(&self) -> Result<Record> {
+        let Self { instance, plan } = self;
         check_plain(instance)?;
         let is_cvrp = instance.problem() == Problem::Cvrp;
-        let mut line = serde_json::to_vec(&Self {
+        Ok(Record {
             name: instance.name().into(),
             problem: instance.problem(),
             points: instance.points().to_vec(),
@@ -40,29 +47,26 @@ impl Record {
             capacity: is_cvrp.then_some(instance.limits().capacity),
             routes: plan.routes().to_vec(),
             cost: plan.cost(),
-        })?;
-        line.push(b'\n');
-        Ok(line)
+        })
     }
 
-    /// The elite, checked anew, or what is wrong with it.
-    pub fn certify(self) -> Result<Elite, String> {
-        let draft = Draft::in_plane(self.name, &self.points, self.rounding);
-        let draft = match (self.problem, self.demands, self.capacity) {
+    fn certify(record: Record) -> Result<Self, String> {
+        let draft = Draft::in_plane(record.name, &record.points, record.rounding);
+        let draft = match (record.problem, record.demands, record.capacity) {
             (Problem::Tsp, None, None) => draft,
             (Problem::Tsp, ..) => return Err("a TSP has demands or a capacity".into()),
-            (Problem::Cvrp, Some(demands), Some(capacity)) if demands.len() == self.points.len() => {
+            (Problem::Cvrp, Some(demands), Some(capacity)) if demands.len() == record.points.len() => {
                 draft.with_demands(&demands, capacity)
             }
             (Problem::Cvrp, ..) => return Err("a CVRP needs a capacity, and a demand for each point".into()),
         };
         let instance = draft.validate().map_err(|refusal| refusal.cause)?;
-        let plan = certify(&instance, Plan { routes: self.routes })
+        let plan = certify(&instance, Plan { routes: record.routes })
             .map_err(|report| report.violations[0].describe(&instance).to_string())?;
-        if (plan.cost() - self.cost).abs() > COST_TOLERANCE * plan.cost() {
-            return Err(format!("the routes cost {}, not {}", plan.cost(), self.cost));
+        if (plan.cost() - record.cost).abs() > COST_TOLERANCE * plan.cost() {
+            return Err(format!("the routes cost {}, not {}", plan.cost(), record.cost));
         }
-        Ok(Elite { instance: Arc::new(instance), plan })
+        Ok(Self { instance: Arc::new(instance), plan })
     }
 }
 
@@ -70,7 +74,7 @@ impl Record {
 pub fn checksum(elites: &[Elite]) -> Result<u32> {
     let mut hasher = crc32fast::Hasher::new();
     for elite in elites {
-        hasher.update(&Record::line_of(elite)?);
+        hasher.update(&elite.line()?);
     }
     Ok(hasher.finalize())
 }

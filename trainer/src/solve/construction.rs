@@ -4,18 +4,18 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
 use neural::pipeline::{Effort, Start};
 use neural::policy::Decoding;
 use neural::policy::local::budget;
+use neural::weights::Role;
 use shared::formats::read_start;
 use shared::instance::{Instance, Problem};
 use shared::refusal::Refusal;
 
-use crate::device::DeviceChoice;
 use crate::files::Contents;
-use crate::models;
+use crate::models::Models;
 
 const DEFAULT_ROLLOUTS: usize = 100;
 /// Every rollout holds its own copy of the plan.
@@ -45,40 +45,40 @@ pub struct Construction {
     /// coordinates, or if a policy option is given, and savings otherwise
     #[arg(long, value_name = "START", default_value = "auto")]
     start: PathBuf,
-    /// A weights file to use in place of the built-in one
-    #[arg(long, value_name = "WEIGHTS", help_heading = HEADING)]
-    model: Vec<PathBuf>,
     /// [default: with --search none the best for the policy, else greedy]
     #[arg(long, value_enum, help_heading = HEADING)]
     decode: Option<DecodeChoice>,
     /// Rollouts, or for staged and beam decoding their work in all [default: 100, or by size]
     #[arg(long, value_name = "N", help_heading = HEADING)]
     rollouts: Option<NonZeroUsize>,
-    /// Where the network runs: cpu, auto, gpu, or a card such as gpu:1
-    #[arg(long, default_value_t = DeviceChoice::Cpu, help_heading = HEADING)]
-    device: DeviceChoice,
 }
 
 const HEADING: &str = "Policy options";
 
 impl Construction {
-    /// The files that these options read.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.model.iter().chain([&self.start]).map(PathBuf::as_path)
+    /// The file that these options may read.
+    pub fn path(&self) -> &Path {
+        &self.start
     }
 
-    pub fn start(&self, instance: &Instance, effort: Effort, time: Option<Duration>) -> Result<Start> {
-        let has_policy_option = !self.model.is_empty()
-            || self.decode.is_some()
-            || self.rollouts.is_some()
-            || matches!(self.device, DeviceChoice::Gpu | DeviceChoice::Card(_));
+    pub fn start(
+        &self,
+        instance: &Instance,
+        effort: Effort,
+        time: Option<Duration>,
+        models: &Models,
+    ) -> Result<Start> {
+        let has_policy_option = self.decode.is_some() || self.rollouts.is_some();
+        let is_policy_meant = has_policy_option
+            || models.has(Role::Policy { problem: instance.problem() })
+            || models.insists_on_a_gpu() && !models.is_any_used();
         match self.start.to_str() {
-            Some("policy") => self.policy(instance, effort),
-            Some("auto") if has_policy_option || does_policy_pay(instance, time) => {
-                self.policy(instance, effort)
+            Some("policy") => self.policy(instance, effort, models),
+            Some("auto") if is_policy_meant || does_policy_pay(instance, time) => {
+                self.policy(instance, effort, models)
             }
             _ if has_policy_option => {
-                let cause = "--model, --decode, --rollouts and --device gpu are for the policy, and --start does not use it";
+                let cause = "--decode and --rollouts are for the policy, and --start does not use it";
                 Err(Refusal::new(cause, "Leave them out, or use --start policy").into())
             }
             Some("auto" | "savings") => Ok(Start::Savings),
@@ -95,7 +95,7 @@ impl Construction {
         }
     }
 
-    fn policy(&self, instance: &Instance, effort: Effort) -> Result<Start> {
+    fn policy(&self, instance: &Instance, effort: Effort, models: &Models) -> Result<Start> {
         let (stops, asked) = (instance.stops().len(), self.rollouts.map(NonZeroUsize::get));
         let rollouts = asked.unwrap_or(DEFAULT_ROLLOUTS);
         // Each rollout's state and features cost about as much as 10,000 stops do.
@@ -107,9 +107,7 @@ impl Construction {
             )
             .into());
         }
-        let weights = models::policy_weights(&self.model, instance.problem())?;
-        let (device, name) = self.device.open()?;
-        let policy = weights.policy(instance.problem(), &device).context("--model")?;
+        let policy = models.policy(instance.problem())?;
         let is_alone = effort == Effort::FirstPlan || asked.is_some();
         let decoding = match self.decode {
             None if is_alone => policy.thorough_decoding(instance, asked),
@@ -128,7 +126,6 @@ impl Construction {
             Some(DecodeChoice::Beam) => budget::beams(instance, asked),
         };
         policy.check(instance, decoding)?;
-        eprintln!("device: {name}");
         Ok(Start::Policy(policy, decoding))
     }
 }

@@ -4,7 +4,6 @@ use anyhow::Result;
 use burn::module::Module;
 use burn::optim::{GradientsAccumulator, GradientsParams};
 use burn::tensor::{Device, Tensor};
-use neural::policy::Policy;
 use rand::RngExt;
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 use shared::random::{Random, seeded};
@@ -44,17 +43,17 @@ impl Devices {
     }
 
     /// The gradient of the shards' mean loss. It does not depend on the number of cores.
-    pub fn gradient(
+    pub fn gradient<N: Module + Sync>(
         &self,
-        policy: &Policy,
+        network: &N,
         shards: usize,
         random: &mut Random,
-        loss: impl Fn(&Policy, &mut Random) -> Result<Option<Tensor<1>>> + Sync,
+        loss: impl Fn(&N, &mut Random) -> Result<Option<Tensor<1>>> + Sync,
     ) -> Result<Gradient> {
         let seed = random.random();
         let of_shard = |shard: usize| -> Result<Option<Gradient>> {
             // A fork has a graph of its own, so the threads do not wait for each other.
-            let replica = policy.clone().fork(&self.devices[shard % self.devices.len()]);
+            let replica = network.clone().fork(&self.devices[shard % self.devices.len()]);
             let Some(loss) = loss(&replica, &mut seeded(seed, shard as u64))? else { return Ok(None) };
             let loss = loss / shards as f32;
             let values = GradientsParams::from_grads(loss.backward(), &replica)
@@ -65,7 +64,7 @@ impl Devices {
             (0..shards).into_par_iter().with_max_len(1).map(of_shard).collect::<Result<_>>()?;
         let (mut sum, mut loss) = (GradientsAccumulator::new(), 0.0);
         for part in parts.into_iter().flatten() {
-            sum.accumulate(policy, part.values);
+            sum.accumulate(network, part.values);
             loss += part.loss;
         }
         Ok(Gradient { values: sum.grads(), loss })

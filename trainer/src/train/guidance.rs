@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use shared::patterns::{ElitePatterns, Marks, Standing, standings};
 
 use super::objective::{Advantage, Emphasis};
-use crate::elites::pool::Elite;
+use crate::elites::Elite;
 
 /// η is divided by no smaller Δ, so a rollout that ties with its elite is safe.
 const LEAST_GAP: f64 = 0.1;

@@ -1,6 +1,7 @@
 //! A run's figures at each checkpoint, as a table and as a plot.
 
 use anyhow::Result;
+use neural::weights::Role;
 use serde::{Deserialize, Serialize};
 
 use crate::chart::{Chart, Line};
@@ -20,22 +21,25 @@ pub struct Row {
     pub elites: usize,
 }
 
-pub fn to_csv(rows: &[Row]) -> Result<Vec<u8>> {
-    let mut table = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| table.serialize(row))?;
-    Ok(table.into_inner()?)
+/// What a row's gap measures, as a word and as a title.
+pub fn measure(role: Role) -> (&'static str, &'static str) {
+    match role {
+        Role::Policy { .. } => ("gap", "Validation gap of one greedy rollout"),
+        Role::Segmenter => ("missed", "Changed edges that would be frozen"),
+        Role::Selector => ("misranked", "Pairs of groups in the wrong order"),
+    }
 }
 
 pub fn from_csv(bytes: &[u8]) -> Result<Vec<Row>> {
     Ok(csv::Reader::from_reader(bytes).deserialize().collect::<Result<_, _>>()?)
 }
 
-pub fn plot(rows: &[Row]) -> Result<String> {
+pub fn plot(rows: &[Row], role: Role) -> Result<String> {
     let line = |name: &str, gap: fn(&Row) -> f64| Line {
         name: name.into(),
         points: rows.iter().filter(|row| row.step > 0).map(|row| (row.step as f64, gap(row))).collect(),
     };
     let lines = vec![line("checkpoint", |row| row.gap), line("best so far", |row| row.best_gap)];
-    Chart { title: "Validation gap of one greedy rollout", x_label: "steps", y_label: "mean gap, %", lines }
-        .to_svg()
+    let (word, title) = measure(role);
+    Chart { title, x_label: "steps", y_label: &format!("{word}, %"), lines }.to_svg()
 }

@@ -2,9 +2,13 @@
 
 use std::path::PathBuf;
 
-use neural::policy::Architecture;
+use burn::optim::decay::WeightDecayConfig;
+use burn::optim::{AdamConfig, ModuleOptimizer};
+use neural::architecture::Architecture;
+use neural::guide::SegmentLoss;
 use neural::policy::attention::MOST_STOPS;
 use neural::policy::local::SLOTS;
+use neural::weights::Role;
 use serde::{Deserialize, Serialize};
 use shared::generate::Distribution;
 use shared::instance::Problem;
@@ -13,6 +17,7 @@ use toml::{Table, Value};
 
 use super::guidance::Epr;
 use super::technique::Technique;
+use crate::labels::Labels;
 
 const RECIPE_VERSION: u32 = 1;
 const REMEDY: &str = "The keys are listed in docs/training.md";
@@ -34,7 +39,10 @@ pub struct Recipe {
     pub checkpoint_every: u64,
     pub validation_instances: usize,
     pub network: Architecture,
-    pub elites: Elites,
+    /// A policy learns from elites, and a segmenter or a selector from labels.
+    pub elites: Option<Elites>,
+    pub labels: Option<Labels>,
+    pub loss: Option<SegmentLoss>,
     pub imitation: Option<Imitation>,
     pub reinforcement: Option<Reinforcement>,
     pub epr: Option<Epr>,
@@ -57,8 +65,18 @@ pub struct Elites {
 pub struct Imitation {
     pub steps: u64,
     pub learning_rate: f64,
-    /// Choices in a step's batch.
+    /// In a step: a policy's choices, a segmenter's states, or a selector's groups on each of two shards.
     pub batch: usize,
+}
+
+impl Imitation {
+    pub fn rate(self, step: u64) -> f64 {
+        self.learning_rate * Schedule::Linear.factor(share_done(step, self.steps))
+    }
+}
+
+pub fn share_done(step: u64, steps: u64) -> f64 {
+    (step as f64 + 0.5) / steps as f64
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -169,6 +187,7 @@ impl Recipe {
                 "stops must be [least, most], from 4 to 2000",
             ),
         };
+        let is_policy = matches!(self.role(), Role::Policy { .. });
         let rate = |rate: f64| (rate > 0.0 && rate.is_finite(), "learning_rate must be above 0");
         let mut requirements = vec![
             (self.version == RECIPE_VERSION, "version must be 1"),
@@ -183,18 +202,50 @@ impl Recipe {
                 self.imitation.is_some() || self.reinforcement.is_some(),
                 "give an imitation or a reinforcement phase",
             ),
-            stops(self.elites.stops),
-            (self.elites.count != Some(0), "count must be at least 1"),
+            (self.elites.is_some() == is_policy, "a policy needs elites, and no other network has them"),
             (
-                !self.needs_elites() || self.elites.count.is_some() || self.elites.pool.is_some(),
-                "imitation and EPR need a count of elites, or a pool",
+                self.labels.is_some() != is_policy,
+                "a segmenter or a selector needs labels, and a policy has none",
             ),
+            (
+                self.loss.is_some() == (self.role() == Role::Segmenter),
+                "a segmenter needs a loss, and no other network has one",
+            ),
+            (self.reinforcement.is_none() || is_policy, "only a policy has a reinforcement phase"),
         ];
+        if let Some(elites) = &self.elites {
+            requirements.extend([
+                stops(elites.stops),
+                (elites.count != Some(0), "count must be at least 1"),
+                (
+                    !self.needs_elites() || elites.count.is_some() || elites.pool.is_some(),
+                    "imitation and EPR need a count of elites, or a pool",
+                ),
+            ]);
+        }
+        if let Some(labels) = &self.labels {
+            requirements.extend([
+                stops(labels.stops),
+                (
+                    labels.route_stops.is_none_or(|[least, most]| 1 <= least && least <= most),
+                    "route_stops must be [least, most], from 1",
+                ),
+                (
+                    labels.count.min(labels.states).min(labels.seeds) > 0 && labels.iterations_per_stop > 0,
+                    "count, states, iterations_per_stop and seeds must each be at least 1",
+                ),
+            ]);
+        }
+        if let Some(SegmentLoss { alpha, gain_power, gain_scale, .. }) = self.loss {
+            let are_sound =
+                [alpha, gain_power, gain_scale].iter().all(|value| (0.0..f32::INFINITY).contains(value));
+            requirements.push((are_sound, "alpha, gain_power and gain_scale must be at least 0"));
+        }
         if let Some(phase) = self.imitation {
             requirements.extend([
                 rate(phase.learning_rate),
                 ((1..=1 << 20).contains(&phase.batch), "batch must be from 1 to 1048576"),
-                (heads.is_none(), "only the local backbone has an imitation phase"),
+                (heads.is_none(), "the POMO backbones have no imitation phase"),
             ]);
         }
         if let Some(phase) = self.reinforcement {
@@ -223,9 +274,11 @@ impl Recipe {
                 ((0.0..=1.0).contains(&epr.p), "p must be from 0 to 1"),
                 (
                     epr.p == 0.0
-                        || self.elites.count.is_none()
                         || self.folder.is_some()
-                        || self.do_sizes_overlap(),
+                        || self
+                            .elites
+                            .as_ref()
+                            .is_none_or(|elites| elites.count.is_none() || self.overlaps(elites.stops)),
                     "EPR needs the stops of the elites and of the reinforcement to overlap",
                 ),
                 (epr.k >= 2, "k must be at least 2"),
@@ -235,8 +288,18 @@ impl Recipe {
         requirements
     }
 
-    fn do_sizes_overlap(&self) -> bool {
-        let [least, most] = self.elites.stops;
+    pub fn role(&self) -> Role {
+        self.network.role(self.problem)
+    }
+
+    /// For the phase that the step before `step` belongs to.
+    pub fn optimizer(&self, step: u64) -> ModuleOptimizer {
+        let decay = self.reinforcement.map(|phase| phase.weight_decay);
+        let decay = decay.filter(|&decay| decay > 0.0 && step > self.imitation_steps());
+        AdamConfig::new().with_weight_decay(decay.map(WeightDecayConfig::new)).init()
+    }
+
+    fn overlaps(&self, [least, most]: [usize; 2]) -> bool {
         self.reinforcement.is_some_and(|phase| phase.stops[0] <= most && least <= phase.stops[1])
     }
 

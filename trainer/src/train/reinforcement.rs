@@ -11,7 +11,7 @@ use super::guidance::Epr;
 use super::objective::{Emphasis, advantages, loss};
 use super::recipe::{Recipe, Reinforcement};
 use super::technique::Technique;
-use crate::elites::pool::Elite;
+use crate::elites::Elite;
 use crate::source::Source;
 
 /// What the shards of one step have in common.

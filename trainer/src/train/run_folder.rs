@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use burn::tensor::{Bytes, Device};
-use neural::weights::{Provenance, Weights};
+use neural::weights::{Provenance, Role, Weights};
 use shared::refusal::Refusal;
 
-use super::learner::{State, new_optimizer};
 use super::metrics::{self, Row};
 use super::recipe::Recipe;
+use super::teacher::State;
 use crate::files::{self, Contents};
 
 const RECIPE: &str = "recipe.toml";
 const LAST: &str = "last.safetensors";
-const BEST: &str = "policy.safetensors";
 const METRICS: &str = "metrics.csv";
 const CURVES: &str = "curves.svg";
 const LOCK: &str = ".lock";
@@ -79,16 +78,23 @@ impl<'a> RunFolder<'a> {
     }
 
     /// From here on the folder holds a run.
-    pub fn claim(&self) -> Result<()> {
-        files::write(&self.path.join(RECIPE), toml::to_string(self.recipe)?.as_bytes())
+    pub fn claimed_file(&self, name: &str) -> Result<PathBuf> {
+        if !self.file(RECIPE).exists() {
+            files::write(&self.file(RECIPE), toml::to_string(self.recipe)?.as_bytes())?;
+        }
+        Ok(self.file(name))
     }
 
-    pub fn file(&self, name: &str) -> PathBuf {
+    fn file(&self, name: &str) -> PathBuf {
         self.path.join(name)
     }
 
     pub fn best_weights(&self) -> PathBuf {
-        self.file(BEST)
+        self.file(match self.recipe.role() {
+            Role::Policy { .. } => "policy.safetensors",
+            Role::Segmenter => "segmenter.safetensors",
+            Role::Selector => "selector.safetensors",
+        })
     }
 
     pub fn last_row(&self) -> Option<Row> {
@@ -110,7 +116,7 @@ impl<'a> RunFolder<'a> {
         let (path, metrics_path) = (self.optimizer_path(step), self.file(METRICS));
         let damaged = |path: &Path| format!("{} is damaged", path.display());
         let saved = Bytes::from_bytes_vec(Contents::of(&path)?.bytes);
-        let optimizer = new_optimizer(self.recipe, step).from_bytes(saved).with_context(|| damaged(&path))?;
+        let optimizer = self.recipe.optimizer(step).from_bytes(saved).with_context(|| damaged(&path))?;
         self.rows =
             metrics::from_csv(&Contents::of(&metrics_path)?.bytes).with_context(|| damaged(&metrics_path))?;
         self.rows.retain(|row| row.step <= step);
@@ -122,7 +128,7 @@ impl<'a> RunFolder<'a> {
             )
             .into());
         }
-        Ok(Some(State { policy: weights.policy(self.recipe.problem, device)?, optimizer, step }))
+        Ok(Some(State { network: weights.as_role(self.recipe.role(), device, Some)?, optimizer, step }))
     }
 
     /// The last weights name their step and are written last, so one atomic move switches checkpoints.
@@ -130,7 +136,7 @@ impl<'a> RunFolder<'a> {
         let recipe = self.recipe;
         let provenance =
             Provenance { recipe: toml::to_string(recipe)?, seed: recipe.seed, steps: state.step };
-        let weights = Weights::of_policy(&state.policy, recipe.problem, recipe.network, provenance);
+        let weights = Weights::of(&state.network, recipe.problem, recipe.network, provenance);
         anyhow::ensure!(
             weights.are_finite(),
             "the weights are not finite at step {}; lower the learning rate",
@@ -139,12 +145,12 @@ impl<'a> RunFolder<'a> {
         let (bytes, earlier) = (weights.to_bytes()?, self.last_row());
         let rows = [&self.rows[..], &[row]].concat();
         files::write(&self.optimizer_path(state.step), &state.optimizer.into_bytes()?)?;
-        files::write(&self.file(METRICS), &metrics::to_csv(&rows)?)?;
+        files::write(&self.file(METRICS), &files::to_csv(&rows)?)?;
         if state.step > 0 {
-            files::write(&self.file(CURVES), metrics::plot(&rows)?.as_bytes())?;
+            files::write(&self.file(CURVES), metrics::plot(&rows, recipe.role())?.as_bytes())?;
         }
         if row.gap <= row.best_gap {
-            files::write(&self.file(BEST), &bytes)?;
+            files::write(&self.best_weights(), &bytes)?;
         }
         files::write(&self.file(LAST), &bytes)?;
         self.rows = rows;

@@ -1,6 +1,6 @@
 //! How each backbone's authors train it, beyond the network itself.
 
-use neural::policy::Architecture;
+use neural::architecture::Architecture;
 use shared::instance::Problem;
 
 use super::recipe::Recipe;
@@ -26,7 +26,7 @@ impl Technique {
     pub fn of(recipe: &Recipe) -> Self {
         let plain = Self { copies: 1, scaling: Scaling::None, is_meta_learning: false };
         match recipe.network {
-            Architecture::Pomo(_) => plain,
+            Architecture::Pomo(_) | Architecture::Segmenter(_) | Architecture::Selector(_) => plain,
             Architecture::SymPomo(_) => {
                 Self { copies: if recipe.problem == Problem::Tsp { 2 } else { 4 }, ..plain }
             }

@@ -5,19 +5,24 @@ use burn::module::Module;
 use burn::optim::{GradientsParams, SgdConfig};
 use burn::tensor::{Device, Tensor};
 use neural::device::{cpu, read_back};
+use neural::guide::{PlanGraph, Surveyor};
+use neural::network::Network;
 use neural::policy::{Attempt, Policy, Step, View};
 use neural::weights::Weights;
 use shared::checker::certify;
+use shared::delegation::Ledger;
+use shared::generate::Distribution;
 use shared::instance::{Draft, Problem, Rounding};
 use shared::plan::Plan;
 use shared::random::seeded;
+use shared::savings::savings;
 
 use super::guidance::{Epr, Mode};
 use super::objective::{Emphasis, advantages, loss};
 use super::recipe::{Recipe, Setting};
 use super::technique::{Scaling, Technique};
 use crate::device::DeviceChoice;
-use crate::elites::pool::Elite;
+use crate::elites::Elite;
 use crate::source::Source;
 
 const QUICK: &str = include_str!("../../../models/quick.toml");
@@ -152,7 +157,9 @@ fn wgpu_agrees_with_the_cpu_on_every_backbone_before_and_after_a_training_step()
             let explore = |policy: &Policy| {
                 pollster::block_on(policy.explore(&views, 2, 3, &mut seeded(2, 0))).unwrap()
             };
-            let policy = Policy::untrained(network, problem, &device.clone().autodiff(), &mut seeded(3, 0));
+            let policy = Network::untrained(network, problem, &device.clone().autodiff(), &mut seeded(3, 0))
+                .policy()
+                .unwrap();
             let before = explore(&policy);
             let chosen = before.log_probabilities.unwrap();
             let loss = before.own_loss.into_iter().fold(-chosen.clone().mean(), Tensor::add);
@@ -170,10 +177,37 @@ fn wgpu_agrees_with_the_cpu_on_every_backbone_before_and_after_a_training_step()
 }
 
 #[test]
+fn wgpu_agrees_with_the_cpu_on_the_segmenter_and_the_selector_before_and_after_a_training_step() {
+    let instance =
+        Source::Generated(Problem::Cvrp, vec![Distribution::Uniform]).draw(0, 40, &mut seeded(1, 0)).unwrap();
+    let ledger = Ledger::new(&instance, savings(&instance));
+    let graph = PlanGraph::new(&instance, &savings(&instance), &Vec::from_iter(instance.stops()), 10.0);
+    let groups = Surveyor::new(&instance).features(&instance, &ledger, &[vec![0, 1], vec![1, 2]]);
+    let output = |network: &Network| match network {
+        Network::Segmenter(segmenter) => segmenter.logits(&graph).flatten(0, 1),
+        other => other.clone().selector().unwrap().promise(&groups),
+    };
+    for Recipe { network, problem, .. } in ["segmenter", "selector"].map(recipe) {
+        let run = |device: &Device| {
+            let network = Network::untrained(network, problem, &device.clone().autodiff(), &mut seeded(3, 0));
+            let before = output(&network);
+            let gradients = GradientsParams::from_grads(before.clone().mean().backward(), &network);
+            [values(before), values(output(&SgdConfig::new().init().step(1e-2, network, gradients)))]
+        };
+        let (on_cpu, on_gpu) = (run(&cpu()), run(&GPU));
+        assert!(on_cpu[0] != on_cpu[1], "{network}: the step changed nothing");
+        assert!(
+            on_cpu.iter().zip(&on_gpu).all(|(cpu, gpu)| largest_difference(cpu, gpu) < 1e-3),
+            "{network}"
+        );
+    }
+}
+
+#[test]
 fn the_papers_recipes_have_the_published_parameter_counts() {
     let count = |name: &str| {
         let Recipe { network, problem, .. } = recipe(&format!("paper/{name}"));
-        Policy::untrained(network, problem, &cpu(), &mut seeded(0, 0)).num_params()
+        Network::untrained(network, problem, &cpu(), &mut seeded(0, 0)).policy().unwrap().num_params()
     };
     let plain = [("tsp", 1_269_760, 4256), ("cvrp", 1_254_016, 4288)];
     for (problem, pomo, local_policy) in plain {
@@ -185,7 +219,7 @@ fn the_papers_recipes_have_the_published_parameter_counts() {
 
 #[test]
 fn the_shipped_weights_are_small_and_come_from_the_committed_recipes() {
-    for name in shipped_names() {
+    for name in shipped_names().chain(["segmenter", "selector"].map(String::from)) {
         let bytes = fs::read(format!("../models/{name}.safetensors")).unwrap();
         let (provenance, recipe) = (Weights::from_bytes(&bytes).unwrap().header.provenance, recipe(&name));
         assert_eq!(Recipe::parse(&provenance.recipe, &[]).unwrap(), recipe, "{name}");
@@ -213,7 +247,7 @@ fn a_setting_changes_one_key_and_is_checked_like_the_recipe() {
     };
     let changed = with(&["epr.mode=paper", "epr.p=1", "problem=tsp", "elites.stops=[5, 60]"]).unwrap();
     assert_eq!(changed.epr.map(|epr| (epr.mode, epr.p, epr.k)), Some((Mode::Paper, 1.0, 3)));
-    assert_eq!((changed.problem, changed.elites.stops), (Problem::Tsp, [5, 60]));
+    assert_eq!((changed.problem, changed.elites.unwrap().stops), (Problem::Tsp, [5, 60]));
     assert_eq!(with(&["distributions=", "folder=days"]).unwrap().folder, Some("days".into()));
     for (setting, cause) in [
         ("epr.q=1", "unknown field `q`"),

@@ -7,7 +7,8 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use shared::checker::certify;
 use shared::random::seeded;
 
-use crate::elites::pool::Elite;
+use super::teacher::Gaps;
+use crate::elites::Elite;
 
 pub struct Validation {
     /// Their kinds follow each other in turn.
@@ -15,13 +16,8 @@ pub struct Validation {
     pub kinds: usize,
 }
 
-/// Means, in percent, of one greedy rollout each.
-pub struct Gaps {
-    pub all: f64,
-    pub by_kind: Vec<f64>,
-}
-
 impl Validation {
+    /// The mean gaps of one greedy rollout each.
     pub fn measure(&self, policy: &Policy) -> Result<Gaps> {
         let policy = policy.valid();
         let gap = |Elite { instance, plan: elite }: &Elite| {

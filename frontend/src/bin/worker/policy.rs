@@ -35,10 +35,8 @@ impl Policies {
         (self.backbone, self.dropped) = match model {
             Model::Shipped(backbone) => (Some(backbone), None),
             Model::Dropped(file) => {
-                let loaded = Weights::from_bytes(&file.bytes).and_then(|weights| {
-                    let Role::Policy { problem } = weights.header.role;
-                    weights.policy(problem, &cpu()).map(|_| weights)
-                });
+                let loaded = Weights::from_bytes(&file.bytes)
+                    .and_then(|weights| weights.as_role(weights.header.role, &cpu(), Some).map(|_| weights));
                 let refusal = |error: WeightsError| {
                     Refusal::new(error.to_string(), "The model is left as it was").within(&file.name)
                 };

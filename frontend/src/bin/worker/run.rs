@@ -165,7 +165,7 @@ impl Run {
                 Event::Constructed(by) => {
                     (origin, self.phase, self.search_started) = (Some(by), Phase::Improving, now())
                 }
-                Event::Repairing => {}
+                Event::Repairing | Event::Segmented(_) | Event::Stepped { .. } => {}
                 Event::PlanImproved => self.has_improved = true,
             });
             stepped.await?;

@@ -7,9 +7,9 @@ use rand::seq::IteratorRandom;
 use shared::random::Random;
 
 use super::Network;
-use super::layers::exponentials;
 use super::walk::{Situation, attempt, sample};
 use crate::device::DeviceError;
+use crate::layers::exponentials;
 use crate::policy::{Exploration, Step, View};
 
 /// Sym-NCO's α.

@@ -6,7 +6,6 @@
 mod decoder;
 mod encoder;
 mod exploration;
-mod layers;
 mod neighbourhood;
 mod neighbourhood_policy;
 mod network;
@@ -17,10 +16,10 @@ mod walk;
 pub use decoder::Decoder;
 pub(super) use decoder::{check, thorough_decoding};
 pub(super) use exploration::explore;
-pub(super) use network::Variant;
+pub(crate) use network::Variant;
 pub use network::{Network, Shape};
 
 /// Any change to the scene, the neighbourhood or the situation needs a new name.
-pub(super) const FEATURE_SET: &str = "unit-square-1";
+pub(crate) const FEATURE_SET: &str = "unit-square-1";
 /// An encoder's attention over this many, with eight heads, is WebGPU's largest portable tensor.
 pub const MOST_STOPS: usize = 2000;

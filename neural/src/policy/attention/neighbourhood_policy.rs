@@ -8,8 +8,8 @@ use burn::nn::Linear;
 use burn::tensor::{IndexingUpdateOp, Tensor, TensorData, s};
 use shared::instance::Problem;
 
-use super::layers::{exponentials, split_heads};
 use super::neighbourhood::Neighbourhood;
+use crate::layers::{exponentials, split_heads};
 use crate::parameters::{Initial, Parameters};
 use crate::policy::CLOSED_SCORE;
 

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use shared::instance::{Node, Problem};
 
 use super::encoder::Encoder;
-use super::layers::FeedForward;
 use super::neighbourhood::Atlas;
 use super::neighbourhood_policy::{NeighbourhoodPolicy, Tables};
 use super::pointer::{Memory, Pointer};
 use super::scene::Scene;
 use super::walk::{Situation, Walk};
+use crate::layers::FeedForward;
 use crate::parameters::Parameters;
 use crate::policy::View;
 

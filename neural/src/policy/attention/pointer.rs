@@ -5,9 +5,9 @@ use burn::nn::Linear;
 use burn::tensor::{Int, Tensor};
 use shared::instance::Problem;
 
-use super::layers::{attend, split_heads};
 use super::walk::Situation;
 use super::{Shape, Variant};
+use crate::layers::{attend, split_heads};
 use crate::parameters::Parameters;
 
 #[derive(Module, Debug)]

@@ -4,10 +4,10 @@ use burn::tensor::{IndexingUpdateOp, Int, Tensor, TensorData, s};
 use shared::instance::{DEPOT, Instance, Node, Problem};
 use shared::plan::Plan;
 
-use super::layers::exponentials;
 use super::neighbourhood::{Atlas, Neighbourhood};
 use super::scene::Scene;
 use crate::device::{DeviceError, read_back};
+use crate::layers::exponentials;
 use crate::policy::{Attempt, CLOSED_SCORE};
 
 /// What the network knows at a step. Each tensor is [V, R, ...].

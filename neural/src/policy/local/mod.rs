@@ -23,7 +23,7 @@ mod terrain;
 pub use beam_decoder::BeamDecoder;
 pub use decoder::Decoder;
 pub(super) use exploration::explore;
-pub(super) use features::FEATURE_SET;
+pub(crate) use features::FEATURE_SET;
 pub use imitation::{Example, imitation_loss};
 pub use network::{Network, Shape};
 pub use slots::SLOTS;

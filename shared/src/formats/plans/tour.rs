@@ -4,22 +4,16 @@ use std::collections::HashMap;
 
 use super::{ReadPlan, Summary, resolve};
 use crate::formats::{numbered_lines, short, without_controls};
-use crate::instance::{DEPOT, Instance, Label, Node, Problem};
+use crate::instance::{DEPOT, Instance, Problem};
 use crate::plan::closed_walk;
 use crate::refusal::{Place, Refusal, quote};
-
-/// A spreadsheet's stops are numbered from 1, in the file's order.
-fn id(instance: &Instance, node: Node) -> u64 {
-    match instance.label(node) {
-        Label::Id(id) => *id,
-        Label::Name(_) => instance.position_in_file(node) as u64 + 1,
-    }
-}
 
 pub fn write(Summary { instance, plan, .. }: Summary<'_>) -> String {
     let mut lines = Vec::new();
     for route in plan.routes() {
-        lines.extend(closed_walk(instance.problem(), route).map(|node| format!("{}\n", id(instance, node))));
+        lines.extend(
+            closed_walk(instance.problem(), route).map(|node| format!("{}\n", instance.number(node))),
+        );
         lines.pop();
     }
     format!(
@@ -53,12 +47,12 @@ pub fn read(text: &str, instance: &Instance) -> Result<ReadPlan, Refusal> {
         vec![ids]
     } else {
         // LKH-3 numbers its copies of the depot past the last node.
-        let last = (0..instance.node_count()).map(|node| id(instance, node)).max().unwrap_or(0);
-        let is_depot = |&listed: &u64| listed == id(instance, DEPOT) || listed > last;
+        let last = (0..instance.node_count()).map(|node| instance.number(node)).max().unwrap_or(0);
+        let is_depot = |&listed: &u64| listed == instance.number(DEPOT) || listed > last;
         let start = ids.iter().position(is_depot).unwrap_or(0);
         ids.rotate_left(start);
         ids.split(is_depot).filter(|route| !route.is_empty()).map(<[_]>::to_vec).collect()
     };
-    let nodes: HashMap<_, _> = (0..instance.node_count()).map(|node| (id(instance, node), node)).collect();
+    let nodes: HashMap<_, _> = (0..instance.node_count()).map(|node| (instance.number(node), node)).collect();
     Ok(resolve(routes, instance, |listed| nodes.get(listed).copied()))
 }

@@ -12,6 +12,8 @@ use crate::instance::{DEPOT, Instance, Load, Node};
 pub const SHRINKAGE: f64 = 2.5;
 /// A route has room for at least this many groups. Heavier ones would be hard to pack.
 const LEAST_GROUPS_PER_ROUTE: Load = 4;
+/// Keeps the distance between two runs in play where the segmenter is sure of them.
+const LEAST_LOOSENESS: f64 = 0.02;
 
 pub struct Coarsening {
     finer: Arc<Instance>,
@@ -25,13 +27,15 @@ fn middle(group: &[u32]) -> Node {
 }
 
 impl Coarsening {
-    /// Also returns the routes as a plan of the coarser instance.
-    pub fn new(finer: Arc<Instance>, routes: &[Stops]) -> (Self, Vec<Stops>) {
+    /// Also returns the routes as a plan of the coarser instance. `looseness` is empty, or has for
+    /// each stop how likely the edge after it is to change.
+    pub fn new(finer: Arc<Instance>, routes: &[Stops], looseness: &[f32]) -> (Self, Vec<Stops>) {
+        let is_fixed = |&from: &u32, &to: &u32| finer.fixed_edges().joins(from as Node, to as Node);
         let mut runs: Vec<(Stops, usize)> = (routes.iter().enumerate())
-            .flat_map(|(route, stops)| stops.iter().map(move |&stop| (vec![stop], route)))
+            .flat_map(|(route, stops)| stops.chunk_by(is_fixed).map(move |chain| (chain.to_vec(), route)))
             .collect();
         let wanted = (runs.len() as f64 / SHRINKAGE) as usize;
-        while runs.len() > wanted && pair_up(&finer, &mut runs, wanted) {}
+        while runs.len() > wanted && pair_up(&finer, &mut runs, wanted, looseness) {}
 
         // Near stops keep near numbers.
         let mut order: Vec<_> = (0..runs.len()).collect();
@@ -46,6 +50,11 @@ impl Coarsening {
         let nodes: Vec<_> = groups.iter().map(|group| middle(group)).collect();
         let coarser = finer.selection(&nodes, groups.iter().map(|group| load(&finer, group)).collect());
         (Self { finer, coarser: Arc::new(coarser), groups }, coarse_routes)
+    }
+
+    /// For each coarser node, the value of its last stop.
+    pub fn inherit(&self, values: &[f32]) -> Vec<f32> {
+        self.groups.iter().filter_map(|group| values.get(group[group.len() - 1] as usize).copied()).collect()
     }
 
     /// A coarser route as a finer one, with each group turned the shorter way.
@@ -70,7 +79,7 @@ impl Coarsening {
 }
 
 /// Joins the closer pairs of runs that follow each other on a route. Returns whether there were any.
-fn pair_up(instance: &Instance, runs: &mut Vec<(Stops, usize)>, wanted: usize) -> bool {
+fn pair_up(instance: &Instance, runs: &mut Vec<(Stops, usize)>, wanted: usize, looseness: &[f32]) -> bool {
     let heaviest = instance.limits().capacity / LEAST_GROUPS_PER_ROUTE;
     let mut pairs: Vec<_> = (runs.windows(2).enumerate())
         .filter(|(_, pair)| {
@@ -78,7 +87,10 @@ fn pair_up(instance: &Instance, runs: &mut Vec<(Stops, usize)>, wanted: usize) -
         })
         .map(|(at, pair)| {
             let (a, b) = (&pair[0].0, &pair[1].0);
-            ((instance.cost(middle(a), middle(b)) + 1) as f64 * (a.len() + b.len()) as f64, at)
+            let loose = looseness
+                .get(a[a.len() - 1] as usize)
+                .map_or(1.0, |&chance| f64::from(chance) + LEAST_LOOSENESS);
+            ((instance.cost(middle(a), middle(b)) + 1) as f64 * (a.len() + b.len()) as f64 * loose, at)
         })
         .collect();
     pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
@@ -119,7 +131,7 @@ mod tests {
             .iter()
             .map(|stops| stops.iter().map(|&stop| stop as u32).collect())
             .collect();
-        let (coarsening, coarse_routes) = Coarsening::new(instance.clone(), &routes);
+        let (coarsening, coarse_routes) = Coarsening::new(instance.clone(), &routes, &[]);
         assert_eq!((coarsening.coarser.stops().len(), coarse_routes.len()), (120, routes.len()));
         for (mut fine, coarse) in routes.into_iter().zip(coarse_routes) {
             assert_eq!(load(&coarsening.coarser, &coarse), load(&instance, &fine));

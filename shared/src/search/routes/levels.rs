@@ -41,9 +41,13 @@ impl Levels {
     }
 
     /// Turns a plan of the level at work into one of `level`, and puts that level to work.
-    pub fn move_to(&mut self, level: usize, mut routes: Vec<Stops>) -> Vec<Stops> {
+    /// `looseness` is as for a `Coarsening` of the finest level.
+    pub fn move_to(&mut self, level: usize, mut routes: Vec<Stops>, looseness: &[f32]) -> Vec<Stops> {
+        let mut looseness = if self.is_coarse() { Vec::new() } else { looseness.to_vec() };
         while self.coarser.len() < level {
-            let (coarsening, coarse_routes) = Coarsening::new(self.at_work().instance().clone(), &routes);
+            let (coarsening, coarse_routes) =
+                Coarsening::new(self.at_work().instance().clone(), &routes, &looseness);
+            looseness = coarsening.inherit(&looseness);
             let annealer = Annealer::new(coarsening.coarser.clone());
             self.coarser.push((coarsening, annealer));
             routes = coarse_routes;

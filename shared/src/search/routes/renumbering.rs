@@ -38,6 +38,11 @@ impl Renumbering {
         Plan { routes: plan.routes.iter().map(renumbered).collect() }
     }
 
+    /// From a value for each of the caller's nodes to one for each of ours.
+    pub fn values_inward(&self, values: &[f32]) -> Vec<f32> {
+        self.originals.iter().map(|&node| values[node]).collect()
+    }
+
     pub fn outward(&self, routes: &[Stops]) -> Plan {
         let original = |stops: &Stops| stops.iter().map(|&stop| self.originals[stop as Node]).collect();
         Plan { routes: routes.iter().map(original).collect() }

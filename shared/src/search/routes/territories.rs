@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::Stops;
 use super::penalty::FIRST_PRICE;
 use super::record::Feasible;
-use crate::instance::{DEPOT, Instance, Node};
+use crate::instance::{Instance, Node};
 use crate::random::{below, seeded};
+use crate::search::sectors::bearing;
 use crate::search::team::Seat;
 
 /// Fewer routes have too little to exchange.
@@ -43,19 +44,11 @@ pub struct Territory {
     pub count: usize,
 }
 
-/// A key that sorts routes by their direction from the depot.
-fn bearing(instance: &Instance, stops: &[u32]) -> i64 {
-    let points = instance.points();
-    let offset =
-        |axis: usize| stops.iter().map(|&stop| points[stop as Node][axis] - points[DEPOT][axis]).sum::<f64>();
-    (offset(1).atan2(offset(0)) * 1e9) as i64
-}
-
 /// The seat's part of the plan in this round. Seats beyond the number of territories repeat them.
 pub fn territory(instance: &Instance, mut routes: Vec<PricedRoute>, seat: Seat, round: u64) -> Territory {
     let count = seat.count.min(routes.len() / LEAST_ROUTES).max(1);
     let index = seat.index % count;
-    routes.sort_by_cached_key(|route| bearing(instance, &route.stops));
+    routes.sort_by_cached_key(|route| bearing(instance, route.stops.iter().map(|&stop| stop as Node)));
     // The borders move each round, so that any two neighbouring routes often meet.
     let first = below(&mut seeded(round, 0), routes.len());
     routes.rotate_left(first);

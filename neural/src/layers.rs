@@ -1,4 +1,4 @@
-//! The parts that the encoder and the pointer share.
+//! Attention, and the other parts that several networks share.
 
 use burn::module::Module;
 use burn::nn::Linear;
@@ -7,7 +7,7 @@ use burn::tensor::activation::relu;
 
 use crate::parameters::Parameters;
 
-/// Its exponential is lost in any sum. Lower ones underflow, which takes a CPU five times as long.
+/// Its exponential is lost in any sum. Lower ones underflow, which is slow on a CPU.
 const LEAST_EXPONENT: f32 = -50.0;
 
 /// [V, N, W] to [V, heads, N, W / heads].

@@ -1,10 +1,14 @@
-//! Which network a policy is, as recipes and weights files name it.
+//! Which network it is, as recipes and weights files name it.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{attention, local};
+use shared::instance::Problem;
+
+use crate::guide;
+use crate::policy::{attention, local};
+use crate::weights::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "backbone", rename_all = "kebab-case")]
@@ -14,13 +18,23 @@ pub enum Architecture {
     SymPomo(attention::Shape),
     OmniPomo(attention::Shape),
     ElgPomo(attention::Shape),
+    Segmenter(guide::Shape),
+    Selector(guide::Shape),
 }
 
 impl Architecture {
-    /// `None` for the local policy.
+    pub fn role(&self, problem: Problem) -> Role {
+        match self {
+            Self::Segmenter(_) => Role::Segmenter,
+            Self::Selector(_) => Role::Selector,
+            _ => Role::Policy { problem },
+        }
+    }
+
+    /// Only the four POMO backbones have one.
     pub fn attention_shape(&self) -> Option<attention::Shape> {
         match *self {
-            Self::Local(_) => None,
+            Self::Local(_) | Self::Segmenter(_) | Self::Selector(_) => None,
             Self::Pomo(shape) | Self::SymPomo(shape) | Self::OmniPomo(shape) | Self::ElgPomo(shape) => {
                 Some(shape)
             }
@@ -30,6 +44,7 @@ impl Architecture {
     pub fn width_and_layers(&self) -> (usize, usize) {
         match self {
             Self::Local(shape) => (shape.width, shape.layers),
+            Self::Segmenter(shape) | Self::Selector(shape) => (shape.width, shape.layers),
             Self::Pomo(shape) | Self::SymPomo(shape) | Self::OmniPomo(shape) | Self::ElgPomo(shape) => {
                 (shape.width, shape.layers)
             }
@@ -38,7 +53,12 @@ impl Architecture {
 
     /// The name of what the network sees. Weights are trained for one.
     pub fn feature_set(&self) -> &'static str {
-        self.attention_shape().map_or(local::FEATURE_SET, |_| attention::FEATURE_SET)
+        match self {
+            Self::Local(_) => local::FEATURE_SET,
+            Self::Segmenter(_) => guide::SEGMENTER_FEATURES,
+            Self::Selector(_) => guide::SELECTOR_FEATURES,
+            _ => attention::FEATURE_SET,
+        }
     }
 
     /// Why no network has this shape, if none has.
@@ -48,10 +68,16 @@ impl Architecture {
             ((1..=1024).contains(&width), "width must be from 1 to 1024"),
             (layers <= 32, "layers must be at most 32"),
         ];
+        let heads = match self {
+            Self::Segmenter(shape) | Self::Selector(shape) => shape.heads,
+            _ => self.attention_shape().map_or(1, |shape| shape.heads),
+        };
+        requirements.extend([
+            (width.is_multiple_of(heads), "heads must divide the width"),
+            (heads <= 32, "heads must be at most 32"),
+        ]);
         if let Some(shape) = self.attention_shape() {
             requirements.extend([
-                (width.is_multiple_of(shape.heads), "heads must divide the width"),
-                (shape.heads <= 32, "heads must be at most 32"),
                 ((1..=4096).contains(&shape.feed_forward), "feed_forward must be from 1 to 4096"),
                 match self {
                     Self::ElgPomo(_) => (
@@ -74,6 +100,8 @@ impl fmt::Display for Architecture {
             Self::SymPomo(_) => "Sym-POMO",
             Self::OmniPomo(_) => "Omni-POMO",
             Self::ElgPomo(_) => "ELG-POMO",
+            Self::Segmenter(_) => "the L2Seg segmenter",
+            Self::Selector(_) => "the L2D selector",
         })
     }
 }

@@ -1,17 +1,29 @@
 //! Solving, as a stepper: construct, improve, check. The caller owns the clock and the drawing.
 
+mod annealing;
+mod delegator;
+mod method;
+mod rule;
+
 use std::sync::Arc;
 
 use shared::checker::{CheckedPlan, certify};
-use shared::event::{Event, Origin};
+use shared::delegation::{Backbone, BackboneError, OwnSearch};
+use shared::event::{Event, Origin, Segmentation};
 use shared::instance::{Instance, Problem};
 use shared::plan::Plan;
 use shared::random::seeded;
 use shared::savings::savings;
 use shared::search::Progress;
-use shared::search::team::{Crew, Lead, Nobody};
+use shared::search::team::{Crew, Nobody};
 
+use self::annealing::Annealing;
+use self::delegator::Delegator;
+pub use self::method::{Method, Search};
+pub use self::rule::Rule;
+use self::rule::Situation;
 use crate::device::DeviceError;
+use crate::guide::Segmenter;
 use crate::policy::{Decoder, Decoding, Policy};
 
 /// More time than an instant would find nothing better for so few.
@@ -52,6 +64,8 @@ pub enum Effort {
 pub enum SolveError {
     #[error(transparent)]
     Device(#[from] DeviceError),
+    #[error(transparent)]
+    Backbone(#[from] BackboneError),
     #[error(
         "no plan with at most {0} vehicles was found before the search ended. Allow more vehicles, or a longer search"
     )]
@@ -65,22 +79,22 @@ enum Stage {
     /// Savings has yet to run, or the given plan to be taken.
     Starting(Option<Plan>),
     Constructed,
-    Searching {
-        lead: Lead,
-        /// The share of the caller's time that went before its first iteration.
-        spent_before: Option<f64>,
-    },
+    Annealing(Box<Annealing>),
+    Delegating(Box<Delegator>),
 }
 
 pub struct Solver<C = Nobody> {
     instance: Arc<Instance>,
     effort: Effort,
+    method: Method,
     seed: u64,
     crew: C,
     stage: Stage,
     first_plan: Plan,
     has_plan: bool,
     iterations: u64,
+    /// The share of the caller's time that went before the first iteration.
+    spent_before: Option<f64>,
     is_done: bool,
 }
 
@@ -114,13 +128,29 @@ impl<C: Crew> Solver<C> {
         Self {
             instance,
             effort,
+            method: Method::default(),
             seed,
             crew,
             stage,
             first_plan: Plan::default(),
             has_plan: false,
             iterations: 0,
+            spent_before: None,
             is_done: false,
+        }
+    }
+
+    /// By default the plan is annealed, without segments.
+    pub fn with_method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Whether the next step chooses routes or scores edges, rather than searching.
+    pub fn will_guide(&self) -> bool {
+        match &self.stage {
+            Stage::Annealing(annealing) => annealing.is_advice_due(),
+            Stage::Delegating(delegator) => delegator.is_between_steps(),
+            _ => false,
         }
     }
 
@@ -155,37 +185,82 @@ impl<C: Crew> Solver<C> {
             },
             Stage::Constructed if is_late && self.has_plan => self.is_done = true,
             Stage::Constructed => {
-                let lead =
-                    Lead::begin(self.instance.clone(), self.first_plan.clone(), self.seed, &mut self.crew);
-                if !self.has_plan && lead.best().is_some() {
+                if self.has_plan && self.delegate(self.first_plan.clone()) {
+                    return Ok(());
+                }
+                let (instance, plan, rule) =
+                    (self.instance.clone(), self.first_plan.clone(), self.method.rule.clone());
+                let annealing = Annealing::begin(instance, plan, rule, self.seed, &mut self.crew);
+                if !self.has_plan && annealing.lead.best().is_some() {
                     self.has_plan = true;
                     report(Event::PlanImproved);
                 }
-                self.stage = Stage::Searching { lead, spent_before: None };
+                self.stage = Stage::Annealing(Box::new(annealing));
             }
-            Stage::Searching { lead, spent_before } => {
-                let (left, progress) = match self.effort {
-                    Effort::FirstPlan if self.has_plan => counted(0, 0),
-                    Effort::FirstPlan => counted(self.iterations, default_iterations(&self.instance)),
-                    Effort::Iterations(total) => counted(self.iterations, total),
-                    Effort::Clock => {
-                        let before = *spent_before.get_or_insert(spent.min(1.0 - f64::EPSILON));
-                        let spent = ((spent - before) / (1.0 - before)).clamp(1e-9, 1.0);
-                        let planned_iterations = self.iterations as f64 / spent;
-                        // A team's round is long, and must not outlast the time.
-                        let left = (planned_iterations * (1.0 - spent)) as u64;
-                        (left.max(ITERATIONS_PER_STEP), Progress { spent, planned_iterations })
-                    }
+            Stage::Annealing(_) | Stage::Delegating(_) => self.improve(spent, report).await?,
+        }
+        Ok(())
+    }
+
+    /// Whether the method takes over from this feasible plan.
+    fn delegate(&mut self, plan: Plan) -> bool {
+        let delegator = Delegator::new(
+            self.instance.clone(),
+            &self.method,
+            plan,
+            seeded(self.seed, u64::MAX - 1),
+            &mut self.crew,
+        );
+        delegator.map(|delegator| self.stage = Stage::Delegating(Box::new(delegator))).is_some()
+    }
+
+    /// The iterations that are left, and the progress.
+    fn budget(&mut self, spent: f64) -> (u64, Progress) {
+        let counted =
+            |total: u64| (total.saturating_sub(self.iterations), Progress::counted(self.iterations, total));
+        let (left, progress) = match self.effort {
+            Effort::FirstPlan => counted(if self.has_plan { 0 } else { default_iterations(&self.instance) }),
+            Effort::Iterations(total) => counted(total),
+            Effort::Clock => {
+                let before = *self.spent_before.get_or_insert(spent.min(1.0 - f64::EPSILON));
+                let spent = ((spent - before) / (1.0 - before)).clamp(1e-9, 1.0);
+                let planned_iterations = self.iterations as f64 / spent;
+                // A team's round is long, and must not outlast the time.
+                let left = (planned_iterations * (1.0 - spent)) as u64;
+                (left.max(ITERATIONS_PER_STEP), Progress { spent, planned_iterations })
+            }
+        };
+        (if spent >= 1.0 { 0 } else { left }, progress)
+    }
+
+    async fn improve(&mut self, spent: f64, mut report: impl FnMut(Event)) -> Result<(), SolveError> {
+        let (left, progress) = self.budget(spent);
+        self.is_done = left == 0;
+        match &mut self.stage {
+            Stage::Delegating(delegator) => {
+                // Until a step has ended, the clock says nothing of how many iterations it allows.
+                let left = if left > 0 && self.effort == Effort::Clock && self.iterations == 0 {
+                    u64::MAX
+                } else {
+                    left
                 };
-                let batch = if is_late { 0 } else { left.min(lead.round_length(ITERATIONS_PER_STEP)) };
-                (self.is_done, self.iterations) = (batch == 0, self.iterations + batch);
-                // A search that is over must not move on to the stage that its progress names.
-                let progress = if self.is_done { Progress { spent: 0.0, ..progress } } else { progress };
-                if lead.round(batch, progress, &mut self.crew).await {
+                self.iterations += delegator.advance(left, &mut self.crew, report).await?;
+            }
+            Stage::Annealing(annealing) => {
+                let (iterations, has_improved) = annealing.advance(left, progress, &mut self.crew).await?;
+                self.iterations += iterations;
+                if has_improved {
                     self.has_plan = true;
                     report(Event::PlanImproved);
                 }
+                // Steps need a feasible plan, so our search has been mending the first.
+                if !matches!(self.method.search, Search::Anneal)
+                    && let Some(plan) = annealing.lead.best()
+                {
+                    self.delegate(plan);
+                }
             }
+            _ => {}
         }
         Ok(())
     }
@@ -198,10 +273,26 @@ impl<C: Crew> Solver<C> {
         report(if self.has_plan { Event::PlanImproved } else { Event::Repairing });
     }
 
+    /// How the segmenter would cut the whole of the best plan for a step of LNS.
+    pub async fn segment_best(&self, segmenter: Segmenter) -> Result<Segmentation, SolveError> {
+        let (instance, best, open) = (&*self.instance, self.best()?, &Vec::from_iter(self.instance.stops()));
+        let experience = self.iterations as f64 / instance.node_count() as f64;
+        let situation = Situation {
+            instance,
+            plan: best.plan(),
+            open,
+            experience,
+            age: &|_| 0,
+            look_ahead: &|_| Ok(Vec::new()),
+        };
+        Ok(Rule::Learned(segmenter).cut(&situation, OwnSearch.cutting(), &mut seeded(self.seed, 0)).await?.1)
+    }
+
     /// The best plan so far, checked. Call it after an [`Event::PlanImproved`], or when done.
     pub fn best(&self) -> Result<CheckedPlan, SolveError> {
         let plan = match &self.stage {
-            Stage::Searching { lead, .. } => lead.best(),
+            Stage::Annealing(annealing) => annealing.lead.best(),
+            Stage::Delegating(delegator) => Some(delegator.best()),
             _ => self.has_plan.then(|| self.first_plan.clone()),
         };
         let plan =
@@ -217,10 +308,4 @@ impl<C: Crew> Solver<C> {
             )
         })
     }
-}
-
-/// The iterations that are left, and the progress.
-fn counted(done: u64, total: u64) -> (u64, Progress) {
-    let progress = Progress { spent: done as f64 / total.max(1) as f64, planned_iterations: total as f64 };
-    (total - done, progress)
 }
