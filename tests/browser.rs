@@ -1,69 +1,27 @@
-//! The built site in headless Chromium, served from a sub-path of a plain static host.
+//! The built site in headless Chromium.
 
 use std::path::Path;
 use std::process::Command;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use headless_chrome::protocol::cdp::Browser::{SetDownloadBehavior, SetDownloadBehaviorBehaviorOption};
-use headless_chrome::protocol::cdp::Page::CaptureScreenshotFormatOption;
+use headless_chrome::protocol::cdp::Page::{AddScriptToEvaluateOnNewDocument, CaptureScreenshotFormatOption};
 use headless_chrome::{Browser, LaunchOptions, Tab};
 use serde_json::{Value, json};
-use tiny_http::{Header, Response, Server};
 
-use crate::program::{Scratch, root, target};
+use crate::program::{Scratch, target};
+use crate::site::Site;
 
-const SUB_PATH: &str = "/some/sub/path/";
 /// Only there to end a test that hangs. WebGPU's software adapter is very slow.
-const PATIENCE: Duration = Duration::from_secs(240);
+const PATIENCE: Duration = Duration::from_secs(40);
 
 pub struct Page {
     pub scratch: Scratch,
     tab: Arc<Tab>,
-    server: Arc<Server>,
-    /// Requests that the site could not answer.
-    misses: Arc<Mutex<Vec<String>>>,
     _browser: Browser,
-}
-
-/// The server is also the browser's proxy, so that no request can go anywhere else.
-fn serve(server: &Server, misses: &Mutex<Vec<String>>) {
-    for request in server.incoming_requests() {
-        let path = request.url().split('?').next().and_then(|path| path.strip_prefix(SUB_PATH));
-        let path =
-            path.map(|path| root().join("dist").join(if path.is_empty() { "index.html" } else { path }));
-        let Some((bytes, path)) = path.and_then(|path| Some((fs::read(&path).ok()?, path))) else {
-            // The browser's own calls home have no referrer.
-            if request.headers().iter().any(|header| header.field.equiv("Referer")) {
-                misses.lock().unwrap().push(request.url().into());
-            }
-            let _ = request.respond(Response::empty(404));
-            continue;
-        };
-        let types = [
-            ("html", "text/html"),
-            ("js", "text/javascript"),
-            ("wasm", "application/wasm"),
-            ("css", "text/css"),
-            ("svg", "image/svg+xml"),
-        ];
-        let kind = types
-            .iter()
-            .find(|(extension, _)| path.extension().unwrap() == *extension)
-            .map_or("application/octet-stream", |known| known.1);
-        let response = Response::from_data(bytes)
-            .with_header(Header::from_bytes("Content-Type", kind).unwrap())
-            // The page and its worker must work although every other host is forbidden.
-            .with_header(
-                Header::from_bytes(
-                    "Content-Security-Policy",
-                    "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob:",
-                )
-                .unwrap(),
-            );
-        let _ = request.respond(response);
-    }
+    site: Site,
 }
 
 fn is_root() -> bool {
@@ -82,13 +40,19 @@ pub fn wait_until<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
 }
 
 impl Page {
-    /// The browser offers WebGPU, through a software adapter.
+    /// With reduced motion, so that nothing waits for the eye.
     pub fn open(query: &str) -> Self {
-        let (server, misses) =
-            (Arc::new(Server::http("127.0.0.1:0").unwrap()), Arc::new(Mutex::new(Vec::new())));
-        let (serving, missing) = (server.clone(), misses.clone());
-        thread::spawn(move || serve(&serving, &missing));
-        let address = server.server_addr().to_string();
+        Self::launch(query, "--force-prefers-reduced-motion")
+    }
+
+    pub fn open_animated(query: &str) -> Self {
+        Self::launch(query, "--force-prefers-no-reduced-motion")
+    }
+
+    /// The browser offers WebGPU, through a software adapter. The site is also its proxy, so that no request can go anywhere else.
+    fn launch(query: &str, motion: &str) -> Self {
+        let site = Site::serve();
+        let address = site.address(0);
         let browser = Browser::new(LaunchOptions {
             // Chromium will not start its sandbox as root.
             sandbox: !is_root(),
@@ -96,7 +60,7 @@ impl Page {
             window_size: Some((1280, 900)),
             idle_browser_timeout: PATIENCE,
             proxy_server: Some(&address),
-            args: ["--enable-unsafe-webgpu", "--disable-quic", "--disable-component-update"]
+            args: ["--enable-unsafe-webgpu", "--disable-quic", "--disable-component-update", motion]
                 .map(AsRef::as_ref)
                 .to_vec(),
             ..LaunchOptions::default()
@@ -111,15 +75,66 @@ impl Page {
             events_enabled: None,
         })
         .unwrap();
-        tab.navigate_to(&format!("http://{address}{SUB_PATH}{query}"))
-            .unwrap()
-            .wait_until_navigated()
-            .unwrap();
-        let page = Self { scratch, tab, server, misses, _browser: browser };
-        wait_until("the page", || {
-            (page.evaluate("document.querySelectorAll('input[type=file]').length") == 1).then_some(())
-        });
+        tab.navigate_to(&format!("{}{query}", site.url(0))).unwrap().wait_until_navigated().unwrap();
+        let page = Self { scratch, tab, _browser: browser, site };
+        page.await_script("document.querySelectorAll('input[type=file]').length == 1 || null");
         page
+    }
+
+    pub fn reload(&self) {
+        self.evaluate("window.isOld = true; location.reload()");
+        let is_new = || {
+            self.tab
+                .evaluate("!window.isOld && !!document.querySelector('input[type=file]')", false)
+                .ok()?
+                .value
+        };
+        wait_until("the reload", || is_new().filter(|is_new| is_new == true));
+    }
+
+    pub fn visit(&self, fragment: &str) {
+        self.evaluate(&format!(
+            "new Promise(done => {{ addEventListener('hashchange', done); location.hash = {} }})",
+            json!(fragment)
+        ));
+    }
+
+    pub fn run_before_each_load(&self, script: &str) {
+        let method = AddScriptToEvaluateOnNewDocument {
+            source: script.into(),
+            world_name: None,
+            include_command_line_api: None,
+            run_immediately: None,
+        };
+        self.tab.call_method(method).unwrap();
+    }
+
+    /// On both hosts.
+    pub fn host(&self, path: &str, bytes: Vec<u8>) {
+        self.site.records.lock().unwrap().files.insert(path.into(), bytes);
+    }
+
+    pub fn other_host(&self) -> String {
+        self.site.url(1)
+    }
+
+    pub fn take_requests_to_other_host(&self) -> usize {
+        std::mem::take(&mut self.site.records.lock().unwrap().requests_to_other_host)
+    }
+
+    /// The build that the worker's code was asked for under.
+    pub fn requested_build(&self) -> String {
+        let records = self.site.records.lock().unwrap();
+        records.requests.iter().find_map(|url| url.split_once("worker_bg.wasm?build=")).unwrap().1.into()
+    }
+
+    /// Its value, once that is not null.
+    pub fn await_script(&self, script: &str) -> Value {
+        wait_until(script, || Some(self.evaluate(script)).filter(|value| !value.is_null()))
+    }
+
+    pub fn await_done(&self) {
+        self.wait_for_value("phase", "done");
     }
 
     pub fn evaluate(&self, script: &str) -> Value {
@@ -160,12 +175,43 @@ impl Page {
         self.tab.wait_for_element(selector).unwrap().type_into(text).unwrap();
     }
 
+    /// As a slider or a field is set.
+    pub fn set(&self, selector: &str, value: &str) {
+        self.alter(selector, &format!("element.value = {}", json!(value)));
+    }
+
+    /// And waits for the answer.
+    pub fn choose(&self, selector: &str, option: &str) {
+        self.alter(
+            selector,
+            &format!(
+                "element.selectedIndex = [...element.options].findIndex(option => option.text == '{option}')"
+            ),
+        );
+        self.await_script("document.querySelector('[data-testid=phase]')?.textContent != 'Reading' || null");
+    }
+
+    fn alter(&self, selector: &str, script: &str) {
+        self.tab.wait_for_element(selector).unwrap();
+        let tell = "for (const name of ['input', 'change']) element.dispatchEvent(new Event(name, { bubbles: true }))";
+        self.evaluate(&format!(
+            "{{ const element = document.querySelector({}); {script}; {tell} }}",
+            json!(selector)
+        ));
+    }
+
+    pub fn press(&self, selector: &str, key: &str) {
+        self.tab.wait_for_element(selector).unwrap().focus().unwrap();
+        self.tab.press_key(key).unwrap();
+    }
+
     pub fn pick(&self, path: &Path) {
-        self.tab
-            .find_element("input[type=file]")
-            .unwrap()
-            .set_input_files(&[path.to_str().unwrap()])
-            .unwrap();
+        self.pick_all(&[path]);
+    }
+
+    pub fn pick_all(&self, paths: &[&Path]) {
+        let paths: Vec<_> = paths.iter().map(|path| path.to_str().unwrap()).collect();
+        self.tab.find_element("input[type=file]").unwrap().set_input_files(&paths).unwrap();
     }
 
     pub fn drop_file(&self, name: &str, text: &str) {
@@ -196,18 +242,5 @@ impl Page {
         let picture =
             self.tab.capture_screenshot(CaptureScreenshotFormatOption::Png, None, None, true).unwrap();
         fs::write(folder.join(format!("{name}.png")), picture).unwrap();
-    }
-}
-
-impl Drop for Page {
-    fn drop(&mut self) {
-        self.server.unblock();
-        if !thread::panicking() {
-            assert_eq!(
-                *self.misses.lock().unwrap(),
-                [""; 0],
-                "the page asked for something outside its site"
-            );
-        }
     }
 }

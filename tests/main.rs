@@ -5,8 +5,11 @@ mod browser;
 mod command_line;
 mod conformance;
 mod elites;
+#[cfg(unix)]
+mod manual;
 mod page;
 mod program;
 #[cfg(unix)]
 mod segments;
+mod site;
 mod training;

@@ -87,13 +87,34 @@ fn lkh_is_given_the_reduced_instance_and_its_answer_is_taken() {
 }
 
 #[test]
+fn lkhs_files_describe_tours_and_one_way_roads_too() {
+    let scratch = Scratch::new();
+    let program = scratch.command("").get_program().to_str().unwrap().to_owned();
+    install(&scratch, &format!("exec {program} solve problem.vrp --output answer.tour"));
+    let roads = "EDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION\n0 1 9 9\n9 0 1 9\n9 9 0 1\n1 9 9 0\n";
+    let loads = "CAPACITY: 3\nDEMAND_SECTION\n1 0\n2 1\n3 1\n4 1\nDEPOT_SECTION\n1\n-1\n";
+    scratch.write("a.atsp", &format!("TYPE: ATSP\nDIMENSION: 4\n{roads}"));
+    scratch.write("a.vrp", &format!("TYPE: ACVRP\nDIMENSION: 4\n{roads}{loads}"));
+    scratch.write("a.csv", "x,y\n0,0\n0.4,0\n0.4,0.3\n0,0.3\n");
+    scratch.write("crossed.tour", "TOUR_SECTION\n1\n3\n2\n4\n-1\n");
+    for (file, best) in [("a.atsp", 4.0), ("a.vrp --vehicles 1", 4.0), ("a.csv", 1.4)] {
+        assert_eq!(
+            scratch
+                .solved_cost(&format!("{file} --start crossed.tour --search lkh --lkh ./lkh --iterations 1")),
+            best,
+            "{file}"
+        );
+    }
+}
+
+#[test]
 fn a_failing_lkh_gives_a_clear_error_and_the_best_plan() {
     let scratch = with_instance();
     let first = scratch.solved_cost("a.vrp --start savings --search none");
     for (body, cause) in [
         ("echo out of memory; exit 3", "ended with exit status: 3, after printing \"out of memory\""),
         ("kill -SEGV $$", "SIGSEGV"),
-        ("exec sleep 600", "hangs"),
+        ("sleep 600", "hangs"),
         ("true", "wrote no tour"),
         ("printf 'TOUR_SECTION\\nx\\nEOF\\n' > answer.tour", "wrote no tour"),
         (

@@ -15,23 +15,30 @@ const NO_DRIVERS: [(&str, &str); 3] = [
 
 /// The quick recipe, shortened, with `steps` in each phase.
 fn with_recipe(steps: u32) -> Scratch {
-    shortened("quick", steps)
+    with_shortened("quick", steps)
 }
 
-fn shortened(name: &str, steps: u32) -> Scratch {
+fn with_shortened(name: &str, steps: u32) -> Scratch {
     let recipe = fs::read_to_string(root().join(format!("models/{name}.toml"))).unwrap();
+    let scratch = Scratch::new();
+    scratch.write("short.toml", &shortened(&recipe, steps, name == "quick"));
+    scratch
+}
+
+pub fn shortened(recipe: &str, steps: u32, keeps_sizes: bool) -> String {
     let shorten = |line: &str| match line.split(' ').next() {
         Some("steps") => format!("steps = {steps}"),
         Some("checkpoint_every") => format!("checkpoint_every = {}", steps.div_ceil(4)),
-        Some(key @ ("count" | "validation_instances")) => format!("{key} = {}", steps.min(16)),
+        Some(key @ ("count" | "validation_instances" | "states")) if !line.contains('"') => {
+            format!("{key} = {}", steps.min(16))
+        }
         Some("p") => "p = 0.1".into(),
+        Some("stops") if recipe.contains("[labels]") => "stops = [100, 100]".into(),
         Some("stops") if steps < 10 => "stops = [5, 5]".into(),
-        Some("stops") if name != "quick" => "stops = [12, 12]".into(),
+        Some("stops") if !keeps_sizes => "stops = [12, 12]".into(),
         _ => line.into(),
     };
-    let scratch = Scratch::new();
-    scratch.write("short.toml", &recipe.lines().map(shorten).collect::<Vec<_>>().join("\n"));
-    scratch
+    recipe.lines().map(shorten).collect::<Vec<_>>().join("\n")
 }
 
 fn gaps(log: &str) -> (f64, f64) {
@@ -69,7 +76,7 @@ fn a_short_run_lowers_the_cost_and_leaves_a_whole_folder() {
 fn every_pomo_backbone_learns_both_problems() {
     for backbone in ["pomo", "sym-pomo", "omni-pomo", "elg-pomo"] {
         for problem in ["cvrp", "tsp"] {
-            let scratch = shortened(&format!("{backbone}-{problem}"), 100);
+            let scratch = with_shortened(&format!("{backbone}-{problem}"), 100);
             let log = scratch.succeed("train short.toml --device cpu").stderr;
             let (first, last) = gaps(&log);
             assert!(last < 0.8 * first, "{backbone} on the {problem}: {log}");
@@ -80,7 +87,7 @@ fn every_pomo_backbone_learns_both_problems() {
 #[test]
 fn a_killed_run_resumes_to_the_weights_of_an_unbroken_one_on_any_number_of_cores() {
     for name in ["quick", "omni-pomo-cvrp"] {
-        let scratch = shortened(name, 80);
+        let scratch = with_shortened(name, 80);
         scratch.succeed("train short.toml --device cpu --output whole");
         let mut command = scratch.command("train short.toml --device cpu --output broken");
         let mut training = command.env("RAYON_NUM_THREADS", "1").stderr(Stdio::piped()).spawn().unwrap();
@@ -114,7 +121,7 @@ fn a_folder_that_has_lost_a_file_is_refused_and_keeps_its_best_weights() {
 #[test]
 fn a_loss_that_is_not_finite_stops_the_run_and_keeps_its_checkpoint() {
     for name in ["quick", "pomo-cvrp", "pomo-tsp"] {
-        let scratch = shortened(name, 40);
+        let scratch = with_shortened(name, 40);
         let outcome = scratch.run("train short.toml --device cpu --set reinforcement.learning_rate=1e30");
         assert!(
             outcome.code == 1 && outcome.stderr.contains("not finite") && outcome.stderr.contains("is kept"),
@@ -178,7 +185,7 @@ fn shipped_weights_are_fine_tuned_on_a_folder_with_an_imported_pool() {
 
 #[test]
 fn two_devices_share_a_step_and_come_to_the_loss_of_one() {
-    let scratch = shortened("pomo-tsp", 2);
+    let scratch = with_shortened("pomo-tsp", 2);
     let losses = [("cpu", "one"), ("cpu,gpu", "two")].map(|(devices, run)| {
         let log = scratch.succeed(&format!("train short.toml --device {devices} --output {run}")).stderr;
         assert_eq!(log.contains("device: cpu and gpu ("), run == "two", "{log}");

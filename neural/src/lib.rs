@@ -5,6 +5,8 @@
 
 pub mod architecture;
 pub mod device;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 pub mod guide;
 mod layers;
 pub mod network;

@@ -79,13 +79,11 @@ fn every_method_gives_a_checked_plan_under_every_constraint() {
         for instance in
             [random_cvrp(seed, [1, 2, 30][seed as usize / 2 % 3]), random_tsp(seed, 3 + seed as usize)]
         {
-            for (index, method) in methods.iter().enumerate().skip(seed as usize % 3).step_by(3) {
+            let is_solvable = solve(&instance, Method::default(), 3000).0.best().is_ok();
+            for (index, method) in methods.iter().enumerate().skip(seed as usize / 3 % 3).step_by(3) {
                 let (solver, _, failure) = solve(&instance, method.clone(), 3000);
                 assert!(failure.is_none(), "seed {seed}, method {index}: {failure:?}");
-                assert!(
-                    matches!(solver.best(), Ok(_) | Err(SolveError::FleetNotMet(_))),
-                    "seed {seed}, method {index}"
-                );
+                assert!(solver.best().is_ok() || !is_solvable, "seed {seed}, method {index}");
             }
         }
     }
@@ -95,9 +93,12 @@ fn every_method_gives_a_checked_plan_under_every_constraint() {
 fn every_method_improves_a_plan_and_repeats_itself() {
     let instance = clustered(500, 77);
     let first = savings(&instance).cost(&instance) as f64;
+    let mut plans = Vec::new();
     for (index, method) in methods().into_iter().enumerate() {
         let [plan, again] = [0, 1].map(|_| solve(&instance, method.clone(), 40_000).0.best().unwrap());
         assert!(plan.cost() < 0.99 * first && plan == again, "method {index}");
+        assert!(!plans.contains(&plan), "method {index} is no other than an earlier one");
+        plans.push(plan);
     }
 }
 
@@ -176,6 +177,19 @@ impl Step for Answer {
     fn end(&mut self) -> Result<Option<Plan>, BackboneError> {
         Ok(Some(self.0.clone()))
     }
+}
+
+#[test]
+fn mending_the_first_plan_leaves_the_backbone_its_trials() {
+    let method = Method { search: Search::External(Arc::new(Overloader)), rule: None };
+    let mut solver = Solver::new(clustered(200, 1), Start::Plan(Plan::default()), Effort::Iterations(1), 0)
+        .with_method(method);
+    let steps =
+        std::iter::from_fn(|| (!solver.is_done()).then(|| pollster::block_on(solver.step(0.0, drop))));
+    assert!(
+        matches!(steps.collect::<Result<(), _>>(), Err(SolveError::Backbone(_))),
+        "the backbone was never asked"
+    );
 }
 
 #[test]

@@ -147,7 +147,7 @@ fn greedy_construction_is_reported_as_it_goes() {
     );
     let mut events = Vec::new();
     pollster::block_on(solver.step(0.0, |event| events.push(event))).unwrap();
-    assert!(matches!(events[..], [Event::StopChosen { from: None, .. }]));
+    assert!(matches!(events[..], [Event::Weighed(_), Event::StopChosen { from: None, .. }]));
 }
 
 #[test]

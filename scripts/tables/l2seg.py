@@ -87,9 +87,9 @@ def paper(bench: Bench) -> None:
         plain, learned = bench.pair(search, size)
         costs = [f"{mean_cost(t, math.inf) / SQUARE:.2f}" for t in (plain, learned)]
         rows.append([search, str(size), *costs, gain(plain, learned, math.inf)])
-        rows[-1] += [*saving(plain, learned), f"{guiding_share(learned):.1f}%"]
+        rows[-1] += saving(plain, learned)
     header = ["backbone", "stops", "cost", "with L2Seg", "gain, %"]
-    print_table([*header, "time, s", "with L2Seg", "saved", "guiding"], rows)
+    print_table([*header, "time, s", "with L2Seg", "saved"], rows)
 
 
 def figure(bench: Bench) -> None:
@@ -144,6 +144,7 @@ def shapes(bench: Bench) -> None:
         plain, learned = bench.run(paths, CONTROL_SECONDS, search, RULES[:2])
         pairs = zip(plain, learned, strict=True)
         rows.append([search, *(gain([a], [b], math.inf).split()[0] for a, b in pairs)])
+        rows.append(["guiding, %", *(f"{guiding_share([t]):.1f}" for t in learned)])
     print_table(["gain, %", *(path.stem for path in paths)], rows)
 
 

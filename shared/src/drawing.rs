@@ -1,6 +1,7 @@
 //! How a plan looks, on the page and in an exported picture alike.
 
 use crate::instance::Point;
+use crate::spatial::bounds;
 
 /// Hues that readers with colour blindness can tell apart, on light and on dark.
 pub const ROUTE_COLOURS: [&str; 8] =
@@ -25,11 +26,7 @@ pub struct Viewport {
 
 impl Viewport {
     pub fn fitting(points: &[Point], size: [f64; 2]) -> Self {
-        let [x, y] = [0, 1].map(|axis| {
-            points.iter().fold((f64::MAX, f64::MIN), |(low, high), point| {
-                (low.min(point[axis]), high.max(point[axis]))
-            })
-        });
+        let [x, y] = bounds(points);
         let margins = 2.0 * (MARGIN_SHARE * size[0].min(size[1])).max(8.0);
         let zoom = ((size[0] - margins) / (x.1 - x.0)).min((size[1] - margins) / (y.1 - y.0));
         Self {

@@ -34,6 +34,8 @@ impl Segmentation {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
+    /// The likeliest candidates for the next stop, with their probabilities. Only a lone rollout reports them.
+    Weighed(Vec<(Node, f32)>),
     /// The policy has joined `to` to the plan. A route's first stop has no `from`.
     StopChosen {
         from: Option<Node>,

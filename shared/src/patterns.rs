@@ -4,13 +4,11 @@
 //! is positive exactly if the elite contains it, and an inferior one's is negative exactly if not.
 //! Windows stay within a route, because the order of the routes is arbitrary.
 
-use serde::{Deserialize, Serialize};
-
 use crate::instance::{Cost, DEPOT, Instance, Node, Problem};
 use crate::plan::{Plan, arcs, closed_walk};
 
 /// How a rollout's cost compares with the mean over its instance's rollouts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     Superior,
     Inferior,
@@ -27,7 +25,7 @@ pub fn standings(costs: &[Cost]) -> Vec<Standing> {
 }
 
 /// Consecutive nodes of one of a rollout's routes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Window {
     pub route: usize,
     /// A position in the route's [`closed_walk`], where a CVRP's 0 is the depot. In a tour the window

@@ -26,8 +26,11 @@ impl Plan {
         }
     }
 
-    /// A CVRP plan, from its routes in a row with the depot between them.
-    pub fn between_depots(nodes: &[Node]) -> Self {
+    /// From the nodes in a row. A CVRP has the depot between its routes.
+    pub fn from_sequence(problem: Problem, nodes: &[Node]) -> Self {
+        if problem == Problem::Tsp {
+            return Self::tour(nodes.to_vec());
+        }
         let routes = nodes.split(|&node| node == DEPOT).filter(|route| !route.is_empty());
         Self { routes: routes.map(<[_]>::to_vec).collect() }
     }

@@ -1,6 +1,6 @@
 //! Clarke and Wright's savings (1964), over near pairs only.
 
-use crate::instance::{Cost, DEPOT, Instance, Node, Piece, Problem};
+use crate::instance::{Cost, DEPOT, Instance, Node, Piece};
 use crate::plan::Plan;
 use crate::spatial::Neighbours;
 
@@ -11,11 +11,7 @@ pub fn savings(instance: &Instance) -> Plan {
     let mut paths = Paths::new(instance);
     // Each round looks only at the ends that are left, and so reaches farther than the last.
     while paths.join_near_ends() {}
-    let routes: Vec<_> = instance.stops().filter_map(|end| paths.starting_at(end)).collect();
-    match instance.problem() {
-        Problem::Cvrp => Plan { routes },
-        Problem::Tsp => Plan::tour(routes.concat()),
-    }
+    Plan::of(instance.problem(), instance.stops().filter_map(|end| paths.starting_at(end)).collect())
 }
 
 struct Paths<'a> {

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use shared::checker::check;
 use shared::formats::{read_plan, short};
-use shared::refusal::quote;
 
 use crate::files::Contents;
 use crate::instance_args::{InstanceArgs, describe_cost};
@@ -25,10 +24,8 @@ impl Check {
         let loaded = self.instance.load()?;
         let read = read_plan(Contents::of(&self.plan_file)?.as_file(), &loaded.instance)?;
         let report = check(&loaded.instance, &read.plan);
-        let unknown = read.unknown.iter().map(|(route, stop)| {
-            format!("route {} lists {}, which the instance lacks", route + 1, quote(stop))
-        });
-        let violations: Vec<_> = unknown
+        let violations: Vec<_> = read
+            .unknown_faults()
             .chain(report.violations.iter().map(|violation| violation.describe(&loaded.instance).to_string()))
             .collect();
 

@@ -4,8 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
-use burn::tensor::{Device, DeviceKind};
-use neural::device::{Gpu, cpu, open_gpu};
+use burn::tensor::Device;
+use neural::device::cpu;
+use neural::gpu::{self, DeviceKind, Gpu};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeviceChoice {
@@ -21,7 +22,7 @@ pub enum DeviceChoice {
 impl DeviceChoice {
     /// The device, and how to name it to the user. A GPU can be opened only once.
     pub fn open(self) -> Result<(Device, String)> {
-        let open = |kind| pollster::block_on(open_gpu(kind));
+        let open = |kind| pollster::block_on(gpu::open(kind));
         let insist = |kind| {
             open(kind).with_context(|| format!("--device {self} cannot be honoured; try --device cpu"))
         };
@@ -32,7 +33,7 @@ impl DeviceChoice {
             Self::Card(index) => Some(insist(DeviceKind::DiscreteGpu(index))?),
         };
         Ok(match gpu {
-            Some(Gpu { device, name, is_software: true }) => {
+            Some(Gpu { device, name, is_software: true, .. }) => {
                 (device, format!("gpu ({name}, a software driver)"))
             }
             Some(Gpu { device, name, .. }) => (device, format!("gpu ({name})")),

@@ -86,6 +86,12 @@ pub fn to_csv(rows: &[impl Serialize]) -> Result<Vec<u8>> {
     Ok(table.into_inner()?)
 }
 
+/// A folder that cannot be made is named when the file cannot be written.
+pub fn with_its_folder(path: &Path) -> &Path {
+    drop(path.parent().map(fs::create_dir_all));
+    path
+}
+
 /// Where a link leads, so that writing keeps the link.
 fn followed(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())

@@ -58,6 +58,7 @@ impl InstanceArgs {
             vehicles: self.vehicles,
             depot: self.depot.clone(),
             ignored_columns: self.ignore_column.clone(),
+            ..InstanceOptions::default()
         };
         let (file, matrix) =
             (Contents::of(&self.file)?, self.matrix.as_deref().map(Contents::of).transpose()?);

@@ -128,6 +128,9 @@ impl Entry for Trajectory {
     }
 
     fn certify(Record { start, states }: Record) -> Result<Self, String> {
+        if states.is_empty() {
+            return Err("a search has no steps".into());
+        }
         let trajectory = Self { start: Elite::certify(start)?, states };
         let fits =
             |ledger: &Ledger, state: &LookAhead| state.fits(&trajectory.start.instance, ledger).then_some(());

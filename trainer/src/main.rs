@@ -13,6 +13,7 @@ mod labels;
 mod lkh;
 mod models;
 mod progress;
+mod shipped;
 mod solve;
 mod source;
 mod train;
@@ -40,6 +41,7 @@ enum Command {
     Bench(bench::Bench),
     Elites(elites::Elites),
     Train(train::Train),
+    Models(shipped::Models),
 }
 
 /// Burn loads an optimiser's state onto its default device, which is a GPU even where there is none.
@@ -59,6 +61,7 @@ fn main() -> ExitCode {
         Command::Bench(command) => command.run(),
         Command::Elites(command) => command.run(),
         Command::Train(command) => command.run(),
+        Command::Models(command) => command.run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {

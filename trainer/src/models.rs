@@ -13,7 +13,7 @@ use shared::instance::Problem;
 use shared::refusal::Refusal;
 
 use crate::device::DeviceChoice;
-use crate::files;
+use crate::{files, shipped};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Network options")]
@@ -62,32 +62,25 @@ impl Models<'_> {
     }
 
     pub fn policy(&self, problem: Problem) -> Result<Policy> {
-        let shipped: &[u8] = match problem {
-            Problem::Cvrp => include_bytes!("../../models/cvrp.safetensors"),
-            Problem::Tsp => include_bytes!("../../models/tsp.safetensors"),
-        };
-        self.network(Role::Policy { problem }, shipped, Network::policy)
+        self.network(Role::Policy { problem }, &problem.to_string().to_lowercase(), Network::policy)
     }
 
     pub fn segmenter(&self) -> Result<Segmenter> {
-        self.network(
-            Role::Segmenter,
-            include_bytes!("../../models/segmenter.safetensors"),
-            Network::segmenter,
-        )
+        self.network(Role::Segmenter, "segmenter", Network::segmenter)
     }
 
     pub fn selector(&self) -> Result<Selector> {
-        self.network(Role::Selector, include_bytes!("../../models/selector.safetensors"), Network::selector)
+        self.network(Role::Selector, "selector", Network::selector)
     }
 
-    fn network<N>(&self, role: Role, shipped: &[u8], unwrap: fn(Network) -> Option<N>) -> Result<N> {
+    fn network<N>(&self, role: Role, name: &str, unwrap: fn(Network) -> Option<N>) -> Result<N> {
         self.used.borrow_mut().push(role);
         match self.given.iter().find(|(_, weights)| weights.header.role == role) {
             Some((path, weights)) => {
                 weights.as_role(role, self.device()?, unwrap).with_context(|| path.display().to_string())
             }
-            None => Ok(Weights::from_bytes(shipped)?.as_role(role, self.device()?, unwrap)?),
+            None => Ok(Weights::from_bytes(shipped::find(name, "safetensors").unwrap_or_default())?
+                .as_role(role, self.device()?, unwrap)?),
         }
     }
 

@@ -6,9 +6,8 @@ use frontend::{Answer, Errand, link};
 use shared::search::team::Member;
 
 fn main() {
-    console_error_panic_hook::set_once();
     let mut member = None;
-    link::listen(move |errand| {
+    link::listen(&Answer::Loaded, move |errand| {
         let answer = match errand {
             Errand::Join(source, seat) => {
                 member = source.read().ok().map(|loaded| Member::new(Arc::new(loaded.instance), seat));
@@ -18,5 +17,4 @@ fn main() {
         };
         answer.iter().for_each(link::answer);
     });
-    link::answer(&Answer::Loaded);
 }

@@ -1,5 +1,6 @@
 //! The loop of LNS, L2D and an external solver: choose routes, cut them, take a step, keep a gain.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use rand::RngExt;
@@ -36,8 +37,16 @@ pub struct Delegator {
     seats: usize,
     /// They share no route. The last is next.
     queue: Vec<Group>,
-    /// Our own job, and the groups of everyone who has one, ours first.
-    round: Option<(Job, Vec<Group>)>,
+    /// The groups on which L2D has gained nothing since the last gain anywhere.
+    fruitless: HashSet<Group>,
+    /// Our own turn, and the groups of everyone who has one, ours first.
+    round: Option<(Turn, Vec<Group>)>,
+}
+
+/// A task is begun in a step of its own, so that a caller can time the guiding alone.
+enum Turn {
+    Chosen(Task),
+    Begun(Box<Job>),
 }
 
 impl Delegator {
@@ -63,6 +72,7 @@ impl Delegator {
             random,
             seats,
             queue: Vec::new(),
+            fruitless: HashSet::new(),
             round: None,
         })
     }
@@ -83,14 +93,19 @@ impl Delegator {
         crew: &mut impl Crew,
         mut report: impl FnMut(Event),
     ) -> Result<u64, SolveError> {
-        let Some((mut job, groups)) = self.round.take() else {
+        let Some((turn, groups)) = self.round.take() else {
             if left > 0 {
                 self.begin_round(left, crew, report).await?;
             }
             return Ok(0);
         };
+        let mut job = match turn {
+            Turn::Chosen(_) if left == 0 => return Ok(0),
+            Turn::Chosen(task) => Box::new(task.begin(&self.instance, &*self.backbone)?),
+            Turn::Begun(job) => job,
+        };
         if left > 0 && !job.advance()? {
-            self.round = Some((job, groups));
+            self.round = Some((Turn::Begun(job), groups));
             return Ok(0);
         }
         let mut revisions = vec![job.end()?];
@@ -112,6 +127,9 @@ impl Delegator {
         report(Event::Stepped { edges, changed: revision.changed.len() });
         if revision.gain > 0 {
             report(Event::PlanImproved);
+            self.fruitless.clear();
+        } else if self.surveyor.is_some() {
+            self.fruitless.insert(group.clone());
         }
         self.ledger.enter(&self.instance, group, revision);
     }
@@ -139,7 +157,7 @@ impl Delegator {
         if !tasks.is_empty() {
             crew.send(&Arc::new(Order::Revise(tasks)));
         }
-        self.round = Some((own.begin(&self.instance, &*self.backbone)?, groups));
+        self.round = Some((Turn::Chosen(own), groups));
         Ok(())
     }
 
@@ -176,6 +194,10 @@ impl Delegator {
             return Ok(vec![(0..routes.len()).collect()]);
         }
         let mut groups = neighbouring_routes(&self.instance, routes);
+        if groups.iter().all(|group| self.fruitless.contains(group)) {
+            self.fruitless.clear();
+        }
+        groups.retain(|group| !self.fruitless.contains(group));
         groups.shuffle(&mut self.random);
         if let (Search::L2d(selector), Some(surveyor)) = (&self.method.search, &self.surveyor) {
             let promises =

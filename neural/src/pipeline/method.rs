@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use shared::delegation::Backbone;
-use shared::instance::{Instance, Problem};
+use shared::instance::{Geometry, Instance, Metric, Problem};
 
 use super::rule::Rule;
 use crate::guide::Selector;
@@ -32,7 +32,7 @@ impl Search {
         let stops = instance.stops().len();
         let route_stops = stops as f64 * instance.limits().capacity as f64 / load.max(1.0);
         let is_like_its_labels = instance.problem() == Problem::Cvrp
-            && instance.distances().has_coordinates()
+            && matches!(instance.distances().geometry(), Geometry::Coordinates(Metric::Euclidean, _))
             && instance.limits().route_length.is_none();
         match self {
             _ if !is_like_its_labels || stops < LEAST_SEGMENTED_STOPS => false,

@@ -211,7 +211,14 @@ impl<C: Crew> Solver<C> {
             seeded(self.seed, u64::MAX - 1),
             &mut self.crew,
         );
-        delegator.map(|delegator| self.stage = Stage::Delegating(Box::new(delegator))).is_some()
+        let Some(delegator) = delegator else { return false };
+        (self.stage, self.iterations, self.spent_before) = (Stage::Delegating(Box::new(delegator)), 0, None);
+        true
+    }
+
+    /// Steps need a feasible plan, so our own search mends the first.
+    fn is_mending_for_steps(&self) -> bool {
+        matches!(self.stage, Stage::Annealing(_)) && !matches!(self.method.search, Search::Anneal)
     }
 
     /// The iterations that are left, and the progress.
@@ -220,6 +227,10 @@ impl<C: Crew> Solver<C> {
             |total: u64| (total.saturating_sub(self.iterations), Progress::counted(self.iterations, total));
         let (left, progress) = match self.effort {
             Effort::FirstPlan => counted(if self.has_plan { 0 } else { default_iterations(&self.instance) }),
+            // Mending the first plan must not spend the steps' budget, which may count another solver's trials.
+            Effort::Iterations(total) if self.is_mending_for_steps() => {
+                counted(total.max(default_iterations(&self.instance)))
+            }
             Effort::Iterations(total) => counted(total),
             Effort::Clock => {
                 let before = *self.spent_before.get_or_insert(spent.min(1.0 - f64::EPSILON));
@@ -235,6 +246,7 @@ impl<C: Crew> Solver<C> {
 
     async fn improve(&mut self, spent: f64, mut report: impl FnMut(Event)) -> Result<(), SolveError> {
         let (left, progress) = self.budget(spent);
+        let is_mending = self.is_mending_for_steps();
         self.is_done = left == 0;
         match &mut self.stage {
             Stage::Delegating(delegator) => {
@@ -253,10 +265,7 @@ impl<C: Crew> Solver<C> {
                     self.has_plan = true;
                     report(Event::PlanImproved);
                 }
-                // Steps need a feasible plan, so our search has been mending the first.
-                if !matches!(self.method.search, Search::Anneal)
-                    && let Some(plan) = annealing.lead.best()
-                {
+                if let Some(plan) = is_mending.then(|| annealing.lead.best()).flatten() {
                     self.delegate(plan);
                 }
             }

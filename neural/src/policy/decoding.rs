@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use shared::event::Event;
-use shared::instance::Instance;
+use shared::instance::{Instance, Node};
 use shared::plan::Plan;
 use shared::random::Random;
 
@@ -18,13 +18,30 @@ pub enum Decoding {
     Sampled { rollouts: usize },
     /// The best of several greedy rollouts, each from another first stop.
     MultiStart { rollouts: usize },
-    /// Multi-start in each of the square's eight symmetries.
+    /// Multi-start in each symmetry that the network tells apart: eight for POMO, two for the local policy.
     Augmented { rollouts: usize },
     /// Multi-start, then `stages` more rounds. Each round keeps a longer start of the best rollout
     /// so far, samples the stretch after it, and finishes greedily.
     Staged { rollouts: usize, stages: usize },
     /// From each of several first stops, the `width` most promising rollouts go on at each step.
     Beam { width: usize, starts: usize },
+}
+
+/// An [`Event::Weighed`], from the scores of a step's candidates.
+pub(super) fn weighed(scored: impl Iterator<Item = (Node, f32)>) -> Event {
+    const MOST_REPORTED: usize = 6;
+    let mut odds: Vec<_> = scored.collect();
+    let highest = odds.iter().map(|&(_, score)| score).fold(f32::NEG_INFINITY, f32::max);
+    // Closed nodes, and those with no chance worth showing.
+    odds.retain(|&(_, score)| score > highest - 12.0);
+    odds.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let total: f32 = odds.iter().map(|&(_, score)| (score - highest).exp()).sum();
+    Event::Weighed(
+        odds.into_iter()
+            .take(MOST_REPORTED)
+            .map(|(node, score)| (node, (score - highest).exp() / total))
+            .collect(),
+    )
 }
 
 pub enum Decoder {

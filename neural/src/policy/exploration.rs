@@ -8,6 +8,7 @@ use rand::RngExt;
 use shared::instance::{Cost, Instance, Node, Point};
 use shared::plan::Plan;
 use shared::random::Random;
+use shared::spatial::bounds;
 
 /// An instance as the network is shown it: scaled into the unit square, and moved about its centre.
 #[derive(Clone, Debug)]
@@ -46,10 +47,8 @@ impl View {
 
     /// The lowest corner and the side of a square that holds every node.
     fn frame(&self) -> (Point, f64) {
-        let along = |axis: usize| self.instance.points().iter().map(move |point| point[axis]);
-        let corner = [0, 1].map(|axis| along(axis).fold(f64::INFINITY, f64::min));
-        let side =
-            (0..2).flat_map(|axis| along(axis).map(move |value| value - corner[axis])).fold(0.0, f64::max);
+        let [x, y] = bounds(self.instance.points());
+        let (corner, side) = ([x.0, y.0], (x.1 - x.0).max(y.1 - y.0));
         (corner, if side > 0.0 { side } else { 1.0 })
     }
 }

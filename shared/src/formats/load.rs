@@ -1,15 +1,19 @@
 //! From a user's file and options to an instance.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::benchmarks::{self, Benchmark};
-use super::{Amount, File, library, sheet};
+use super::names::find_depot;
+use super::{Amount, ColumnUse, File, SheetEdit, library, sheet};
 use crate::instance::{DEPOT, Draft, Geometry, Instance, Label, Metric, Problem, Rounding};
-use crate::refusal::{Question, Refusal, quote};
+use crate::refusal::{Refusal, quote};
 use crate::spatial::Neighbours;
 
 /// Each overrides the file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct InstanceOptions {
     pub rounding: Option<Rounding>,
     pub capacity: Option<Amount>,
@@ -17,6 +21,9 @@ pub struct InstanceOptions {
     /// A stop's name, or a node's number.
     pub depot: Option<String>,
     pub ignored_columns: Vec<String>,
+    /// By the column's position, from 0.
+    pub column_uses: BTreeMap<usize, ColumnUse>,
+    pub edits: Vec<SheetEdit>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,7 +45,7 @@ pub fn read_instance(
 
 fn load(file: File<'_>, matrix: Option<File<'_>>, options: &InstanceOptions) -> Result<Loaded, Refusal> {
     let name = file.name.rsplit_once('.').map_or(file.name, |(stem, _)| stem);
-    let text = (!file.is_workbook()).then(|| file.text()).transpose()?;
+    let text = file.text_unless_workbook()?;
     if let Some(place) = text.as_deref().and_then(library::is_solomon_file) {
         let cause = "the file is in Solomon's layout, and time windows are not supported";
         return Err(Refusal::new(cause, "Convert it to a CVRP file without the windows").at(place));
@@ -118,22 +125,6 @@ fn read_library(
     let is_unchanged =
         draft.depot == own_depot && options.capacity.is_none_or(|capacity| Some(capacity) == own_capacity);
     Ok((draft, benchmark.filter(|_| is_unchanged)))
-}
-
-pub(super) fn find_depot(labels: &[Label], wanted: &str) -> Result<usize, Refusal> {
-    let find = |fold: fn(&str) -> String| {
-        let wanted = fold(wanted.trim());
-        let mut matches = (0..labels.len()).filter(|&at| fold(&labels[at].to_string()) == wanted);
-        matches.next().filter(|_| matches.next().is_none())
-    };
-    let missing = || {
-        Refusal::new(
-            format!("no stop is called {}", quote(wanted)),
-            "Name one of the file's stops as the depot",
-        )
-        .asking(Question::Depot)
-    };
-    find(str::to_owned).or_else(|| find(str::to_lowercase)).ok_or_else(missing)
 }
 
 fn apply_fleet_options(draft: &mut Draft, options: &InstanceOptions) -> Result<(), Refusal> {

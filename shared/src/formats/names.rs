@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use super::without_controls;
 use crate::instance::Label;
+use crate::refusal::{Question, Refusal, quote};
 
 pub struct Names {
     exact: HashMap<String, usize>,
@@ -35,4 +36,20 @@ impl Names {
         };
         self.exact.get(&*name).copied().or_else(|| *self.folded.get_or_init(fold_all).get(&folded(&name))?)
     }
+}
+
+pub(super) fn find_depot(labels: &[Label], wanted: &str) -> Result<usize, Refusal> {
+    let find = |fold: fn(&str) -> String| {
+        let wanted = fold(wanted.trim());
+        let mut matches = (0..labels.len()).filter(|&at| fold(&labels[at].to_string()) == wanted);
+        matches.next().filter(|_| matches.next().is_none())
+    };
+    let missing = || {
+        Refusal::new(
+            format!("no stop is called {}", quote(wanted)),
+            "Name one of the file's stops as the depot",
+        )
+        .asking(Question::Depot)
+    };
+    find(str::to_owned).or_else(|| find(str::to_lowercase)).ok_or_else(missing)
 }

@@ -31,3 +31,8 @@ pub(super) fn not_a_number(what: &str, text: &str) -> Refusal {
 pub fn short(length: f64) -> f64 {
     if length.fract() == 0.0 { length } else { format!("{length:.9e}").parse().unwrap_or(length) }
 }
+
+/// Whichever of the two decimal marks it has.
+pub(super) fn parse_either_mark(text: &str) -> Option<f64> {
+    parse_finite(&text.trim().replace(',', "."))
+}

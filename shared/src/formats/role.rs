@@ -12,7 +12,7 @@ pub enum Role {
 impl Role {
     /// A file that fits no role is called an instance, whose reader says what is wrong with it.
     pub fn of(file: File<'_>) -> Self {
-        let text = if file.is_workbook() { None } else { file.text().ok() };
+        let text = file.text_unless_workbook().ok().flatten();
         let text = text.as_deref();
         if text.and_then(plans::syntax_of).is_some() {
             return Self::Plan;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::instance::{Draft, Instance, Load, Point, Problem, Rounding};
 use crate::random::{Random, seeded};
 use crate::refusal::Refusal;
+use crate::spatial::bounds;
 
 /// The papers use the unit square. Integer coordinates this large lose nothing to rounding, and
 /// let every solver read the files.
@@ -106,14 +107,6 @@ impl Sample {
         let depot = (self.problem == Problem::Cvrp).then(|| in_square(SQUARE_SIDE, random));
         depot.into_iter().chain(stops).collect()
     }
-}
-
-/// The least and the greatest coordinate on each axis.
-fn bounds(points: &[Point]) -> [(f64, f64); 2] {
-    [0, 1].map(|axis| {
-        let values = || points.iter().map(|point| point[axis]);
-        (values().fold(f64::INFINITY, f64::min), values().fold(f64::NEG_INFINITY, f64::max))
-    })
 }
 
 fn in_square(side: f64, random: &mut Random) -> Point {

@@ -1,8 +1,7 @@
 //! Points in the plane for any geometry. They serve drawing and features, never costs.
 
-use super::distances::{Geometry, Metric};
 use super::shortest_paths::shortest_paths;
-use super::{Node, Point};
+use super::{Geometry, Metric, Node, Point};
 
 pub(super) fn plane_points(geometry: &Geometry) -> Vec<Point> {
     match geometry {

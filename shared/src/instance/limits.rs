@@ -1,4 +1,4 @@
-//! A route's feasibility. Construction and search ask here, and nowhere else.
+//! A route's feasibility.
 
 use std::ops::{Add, Sub};
 

@@ -36,7 +36,7 @@ pub fn check_plain(instance: &Instance) -> Result<(), Refusal> {
         }
         _ if limits.route_length.is_some() => "a limit on route length",
         _ if limits.vehicles.is_some() && instance.problem() == Problem::Cvrp => "a limit on the fleet",
-        _ if !instance.fixed_edges().edges().is_empty() => "fixed edges",
+        _ if !instance.fixed_edges().is_empty() => "fixed edges",
         _ => return Ok(()),
     };
     Err(Refusal::new(

@@ -7,7 +7,7 @@ use anyhow::Result;
 use shared::checker::{CheckedPlan, certify};
 use shared::formats::{InstanceOptions, read_instance, read_plan};
 use shared::instance::{Instance, Rounding};
-use shared::refusal::{Refusal, quote};
+use shared::refusal::Refusal;
 
 use super::{Elite, check_plain};
 use crate::files::{Contents, instance_paths};
@@ -65,12 +65,11 @@ fn best_plan_beside(path: &Path, instance: &Instance) -> Result<CheckedPlan> {
 
 fn checked_plan(path: &Path, instance: &Instance) -> Result<CheckedPlan> {
     let read = read_plan(Contents::of(path)?.as_file(), instance)?;
-    let fault = match (read.unknown.first(), certify(instance, read.plan)) {
+    let unknown = read.unknown_faults().next();
+    let fault = match (unknown, certify(instance, read.plan)) {
         (None, Ok(plan)) => return Ok(plan),
         (None, Err(report)) => report.violations[0].describe(instance).to_string(),
-        (Some((route, stop)), _) => {
-            format!("route {} lists {}, which the instance lacks", route + 1, quote(stop))
-        }
+        (Some(fault), _) => fault,
     };
     let remedy = "Correct or replace it; `routeloom check` lists every fault";
     Err(Refusal::new(format!("the plan fails its check: {fault}"), remedy).within(&name_of(path)).into())

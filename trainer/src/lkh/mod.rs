@@ -12,7 +12,7 @@ use std::{io, thread};
 use rand::RngExt;
 use shared::delegation::{Backbone, BackboneError, Step};
 use shared::formats::{self, read_plan};
-use shared::instance::Instance;
+use shared::instance::{Instance, Problem};
 use shared::plan::Plan;
 use shared::random::Random;
 use shared::refusal::{Refusal, quote};
@@ -57,6 +57,9 @@ impl Lkh {
                 "LKH counts no length for a fixed edge, so it is not given a limit on route length"
             }
             limits if load.max(limits.capacity) > i32::MAX.into() => "the loads have too many digits for LKH",
+            _ if load == 0 && instance.problem() == Problem::Cvrp => {
+                "LKH cannot size a fleet for stops without any demand"
+            }
             _ => return Ok(()),
         };
         Err(Refusal::new(cause, "Choose another --search"))
@@ -135,7 +138,14 @@ impl Process {
     }
 
     fn stop(&mut self) {
-        // Both fail only if it has ended already.
+        // These fail only if it has ended already. The group includes whatever a wrapper script has started.
+        #[cfg(unix)]
+        if matches!(self.child.try_wait(), Ok(None)) {
+            let _ = nix::sys::signal::killpg(
+                nix::unistd::Pid::from_raw(self.child.id() as i32),
+                nix::sys::signal::SIGKILL,
+            );
+        }
         drop(self.child.kill());
         drop(self.child.wait());
     }

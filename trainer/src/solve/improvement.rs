@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use neural::pipeline::{Method, Rule, Search, default_iterations};
 use neural::weights::Role;
-use shared::instance::Instance;
+use shared::instance::{Instance, Problem};
 use shared::refusal::Refusal;
 
 use crate::lkh::{DEFAULT_TRIALS, Lkh};
@@ -42,7 +42,7 @@ enum SegmentChoice {
     Longest,
     /// A control: cut where the plan changed last
     Recent,
-    /// A bound: cut what a plain step would change. That step is not on the clock
+    /// A bound: cut what a plain step would change. That step is not on the clock, and Ctrl-C waits for it
     Oracle,
 }
 
@@ -89,6 +89,12 @@ impl Improvement {
             }
             _ if !self.searches() => {
                 Err(Refusal::new("--segment is for a search, and --search is none", "Leave one of them out"))?
+            }
+            _ if self.search == SearchChoice::Anneal && instance.problem() == Problem::Tsp => {
+                Err(Refusal::new(
+                    "our search for tours takes no segments",
+                    "Leave out --segment and any segmenter, or use --search lns",
+                ))?
             }
             SegmentChoice::Auto | SegmentChoice::Learned => Some(Rule::Learned(models.segmenter()?)),
             SegmentChoice::LearnedStops => Some(Rule::LearnedStops(models.segmenter()?)),

@@ -1,6 +1,5 @@
 //! Gathering what a run learns from and is validated on: elites for a policy, and labels for the others.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -17,6 +16,7 @@ use super::selector_teacher::SelectorTeacher;
 use super::teacher::Teacher;
 use super::validation::Validation;
 use crate::elites::Elite;
+use crate::files::with_its_folder;
 use crate::journal;
 use crate::labels::{Expert, Labels};
 use crate::lkh::Lkh;
@@ -124,10 +124,4 @@ impl<'a> Material<'a> {
 
 fn pool_settings(&Elites { stops, iterations_per_stop, .. }: &Elites, seed: u64) -> PoolSettings {
     PoolSettings { stops, iterations_per_stop, seed }
-}
-
-/// A folder that cannot be made is named when the file cannot be written.
-fn with_its_folder(path: &Path) -> &Path {
-    drop(path.parent().map(fs::create_dir_all));
-    path
 }

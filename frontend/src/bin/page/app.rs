@@ -1,83 +1,44 @@
-//! The page's state, and how the user and the worker change it.
+//! The page as a whole: it passes each message to the part that it is for.
 
-use frontend::{Backbone, Input, Model, NamedBytes, Phase, Reply, Request, Subject};
-use gloo::events::{EventListener, EventListenerOptions};
-use gloo::file::{FileList, ObjectUrl};
+use frontend::link::Fault;
+use frontend::{Begin, Input, Phase, Reply, Request};
+use gloo::events::EventListener;
+use gloo::render::{AnimationFrame, request_animation_frame};
+use gloo::timers::callback::Interval;
 use gloo::utils::window;
-use shared::refusal::{Question, Refusal};
-use wasm_bindgen::JsCast;
-use web_sys::{ClipboardEvent, DataTransfer, DragEvent, HtmlInputElement};
-use yew::{Component, Context, Html, NodeRef, html};
+use web_sys::Url;
+use yew::{Callback, Component, Context, Html, html};
 
-use crate::model_choice::model_choice;
-use crate::options_form::OptionsForm;
-use crate::sources::Sources;
-use crate::status::status;
-use crate::view_model::RunView;
-use crate::worker_link::WorkerLink;
-use crate::{browser, canvas};
+use crate::address::{self, Address, Linked};
+use crate::map::{Gesture, Layer, Map};
+use crate::message::{Action, Message};
+use crate::panels::{self, OPENING_SAMPLE, Tab};
+use crate::run_view::Provenance;
+use crate::session::Session;
+use crate::storage::Slot;
+use crate::{browser, playback};
 
-pub enum Message {
-    Picked(FileList),
-    Given(Result<Input, Refusal>),
-    GivenWith(Input, Option<Model>),
-    Send(Request),
-    Replied(Reply),
-    WorkerCrashed,
-    Resized,
-}
+const TICK_MS: u32 = 30;
+const ROUTES_PER_PAGE: usize = 50;
+/// The paper's K.
+const USUAL_PATTERN_LENGTH: usize = 3;
 
 pub struct App {
-    /// `None` after a crash, until the next input starts another.
-    worker: Option<WorkerLink>,
-    /// The name of the worker's model.
-    model: String,
-    run: Option<RunView>,
-    /// The last run with a plan, to return to if this one finds none.
-    earlier: Option<RunView>,
-    /// Inputs that the worker has yet to open or refuse.
-    unanswered: usize,
-    alert: Option<String>,
-    subject: Option<Subject>,
-    question: Option<Question>,
-    canvas: NodeRef,
-    needs_drawing: bool,
-    last_download: Option<ObjectUrl>,
-    _listeners: [EventListener; 4],
-}
-
-fn spawn_worker(context: &Context<App>) -> Option<WorkerLink> {
-    WorkerLink::spawn(
-        context.link().callback(Message::Replied),
-        context.link().callback(|()| Message::WorkerCrashed),
-    )
-    .ok()
-}
-
-/// A drop or a paste holds files, or rows as text.
-fn transferred(data: Option<DataTransfer>) -> Option<Message> {
-    let data = data?;
-    if let Some(files) = data.files().map(FileList::from).filter(|files| {
-        !files.is_empty() && data.get_data("text/plain").unwrap_or_default().lines().count() < 2
-    }) {
-        return Some(Message::Picked(files));
-    }
-    let text = data.get_data("text/plain").ok().filter(|text| !text.trim().is_empty())?;
-    Some(Message::Given(Ok(Input::Files(vec![NamedBytes {
-        name: "Pasted rows".into(),
-        bytes: text.into_bytes(),
-    }]))))
-}
-
-/// Weights among the files become the model for the others, or for the instance on show.
-fn with_weights(mut files: Vec<NamedBytes>) -> Result<Message, Refusal> {
-    let mut weights: Vec<_> =
-        files.extract_if(.., |file| file.name.to_lowercase().ends_with(".safetensors")).collect();
-    if weights.len() > 1 {
-        return Err(Refusal::new("several weights files were given", "Give one at a time"));
-    }
-    let input = if files.is_empty() { Input::Again } else { Input::Files(files) };
-    Ok(Message::GivenWith(input, weights.pop().map(Model::Dropped)))
+    pub send: Callback<Message>,
+    pub session: Session,
+    pub map: Map,
+    /// The user's choice, which construction overrides while it is first played.
+    layer: Layer,
+    pub tab: Tab,
+    pub listed_routes: usize,
+    pub pattern_length: usize,
+    /// A link's files, while the user is asked about their hosts.
+    pub awaiting_consent: Vec<Url>,
+    /// While steps are played, with the time of its last tick.
+    ticker: Option<(Interval, f64)>,
+    frame: Option<AnimationFrame>,
+    is_print_due: bool,
+    _listeners: Vec<EventListener>,
 }
 
 impl Component for App {
@@ -85,155 +46,229 @@ impl Component for App {
     type Properties = ();
 
     fn create(context: &Context<Self>) -> Self {
-        let listen = |name: &'static str, handle: fn(&web_sys::Event) -> Option<Message>| {
-            let send = context.link().batch_callback(move |event| handle(&event));
-            EventListener::new_with_options(
-                &window(),
-                name,
-                EventListenerOptions::enable_prevent_default(),
-                move |event| send.emit(event.clone()),
-            )
+        let send = context.link().callback(std::convert::identity);
+        let mut app = Self {
+            session: Session::new(send.reform(Message::Heard)),
+            map: Map::default(),
+            layer: Layer::Plan,
+            tab: Tab::Plan,
+            listed_routes: ROUTES_PER_PAGE,
+            pattern_length: USUAL_PATTERN_LENGTH,
+            awaiting_consent: Vec::new(),
+            ticker: None,
+            frame: None,
+            is_print_due: false,
+            _listeners: browser::listen(&send),
+            send,
         };
-        let listeners = [
-            // Left to itself, the browser would leave the page to show the dropped file.
-            listen("dragover", |event| {
-                event.prevent_default();
-                None
-            }),
-            listen("drop", |event| {
-                event.prevent_default();
-                transferred(event.unchecked_ref::<DragEvent>().data_transfer())
-            }),
-            listen("paste", |event| {
-                let field = event.target().and_then(|target| target.dyn_into::<HtmlInputElement>().ok());
-                let is_typing = field.is_some_and(|field| field.type_() == "text");
-                transferred(event.unchecked_ref::<ClipboardEvent>().clipboard_data().filter(|_| !is_typing))
-            }),
-            listen("resize", |_| Some(Message::Resized)),
-        ];
-        Self {
-            worker: spawn_worker(context),
-            model: Backbone::Local.name().into(),
-            run: None,
-            earlier: None,
-            unanswered: 0,
-            alert: None,
-            subject: None,
-            question: None,
-            canvas: NodeRef::default(),
-            needs_drawing: false,
-            last_download: None,
-            _listeners: listeners,
-        }
+        app.follow_address(context, true);
+        context.link().send_future(async { Message::Probed(browser::has_hardware_gpu().await.is_truthy()) });
+        app
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
             Message::Picked(files) if files.is_empty() => {}
-            Message::Picked(files) => context.link().send_future(async {
-                browser::read_files(files)
-                    .await
-                    .and_then(with_weights)
-                    .unwrap_or_else(|refusal| Message::Given(Err(refusal)))
-            }),
-            Message::Given(input) => self.solve(context, input, None),
-            Message::GivenWith(input, model) => self.solve(context, Ok(input), model),
-            Message::Send(request) => match &mut self.worker {
-                Some(worker) => worker.send(request),
-                None => context.link().send_message(Message::WorkerCrashed),
-            },
-            Message::Replied(reply) => self.hear(reply),
-            Message::WorkerCrashed => {
-                (self.worker, self.unanswered, self.subject) = (None, 0, None);
-                self.model = Backbone::Local.name().into();
-                self.hear(Reply::Failed(
-                    "The solver stopped, or could not be loaded. Give the file again to restart it".into(),
-                ));
+            Message::Picked(files) => {
+                let ticket = self.session.expect_files();
+                context.link().send_future(async move {
+                    Message::Read(ticket, browser::read_files(files).await, Provenance::Own)
+                });
             }
-            Message::Resized => self.needs_drawing = true,
+            Message::Pasted(rows) => {
+                let ticket = self.session.expect_files();
+                self.session.take_files(ticket, Ok(vec![rows]), Provenance::Own);
+            }
+            Message::Read(ticket, files, provenance) => self.session.take_files(ticket, files, provenance),
+            Message::AddressChanged => self.follow_address(context, false),
+            Message::Probed(has_gpu) => self.session.has_hardware_gpu = has_gpu,
+            Message::Consented(may_fetch) => self.fetch_linked(context, may_fetch),
+            Message::Act(action) => self.session.act(action),
+            Message::Heard(reply) => self.hear(reply),
+            Message::Tick => self.tick(),
+            Message::Play(control) => self.play(control),
+            Message::Map(gesture) => return self.handle(gesture),
+            Message::Draw => {
+                self.frame = None;
+                self.session.run.iter().for_each(|run| self.map.draw(run, self.layer()));
+                return false;
+            }
+            Message::Show(layer) => self.show(layer),
+            Message::Open(tab) => self.tab = tab,
+            Message::SelectRoute(route) => self.map.toggle_route(route),
+            Message::ListMoreRoutes => self.listed_routes *= 4,
+            Message::SetPatternLength(length) => {
+                self.pattern_length = length;
+                self.refresh_layer();
+            }
+            Message::Printed => self.session.driver_sheets = None,
         }
+        self.keep_time();
         true
     }
 
-    fn view(&self, context: &Context<Self>) -> Html {
-        let link = context.link();
-        let is_reading = self.unanswered > 0;
-        html! {
-            <main>
-                <aside>
-                    <header>
-                        <h1>{ "Routeloom" }</h1>
-                        <p class="quiet">{ "Routes and tours, planned in your browser. Your stops never leave this machine." }</p>
-                    </header>
-                    <Sources on_files={link.callback(Message::Picked)} on_sample={link.callback(|sample| Message::Given(Ok(Input::Sample(sample))))} />
-                    if let Some(alert) = &self.alert {
-                        <p role="alert" data-testid="error">{ alert }</p>
-                    }
-                    if let Some(subject) = self.subject.clone() {
-                        <OptionsForm {subject} question={self.question.clone()} on_submit={link.callback(|options: Result<_, _>| Message::Given(options.map(Input::Options)))} />
-                    }
-                    if let Some(run) = &self.run {
-                        { status(run, is_reading, &link.callback(Message::Send)) }
-                    }
-                    { model_choice(&self.model, &link.callback(|model| Message::GivenWith(Input::Again, Some(model)))) }
-                </aside>
-                <div class="stage">
-                    <canvas ref={&self.canvas} hidden={self.run.is_none()} role="img" aria-label="The stops and their routes" />
-                    if self.run.is_none() {
-                        <p>{ if is_reading { "Loading the solver…" } else { "Drop a file anywhere, or choose a sample." } }</p>
-                    }
-                </div>
-            </main>
-        }
+    fn view(&self, _: &Context<Self>) -> Html {
+        html! { <>{ panels::page(self) }{ panels::driver_sheets(&self.session) }</> }
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
-        if let (true, Some(run), Some(element)) =
-            (std::mem::take(&mut self.needs_drawing), &self.run, self.canvas.cast())
-        {
-            canvas::draw(&element, run);
+        self.map.listen(&self.send);
+        self.draw_soon();
+        if std::mem::take(&mut self.is_print_due) {
+            // A browser that cannot print leaves the page as it is.
+            drop(window().print());
         }
     }
 }
 
 impl App {
-    fn solve(&mut self, context: &Context<Self>, input: Result<Input, Refusal>, model: Option<Model>) {
-        match input.and_then(|input| Ok(Request::Solve(input, model, browser::settings()?))) {
-            Ok(request) => {
-                (self.alert, self.unanswered) = (None, self.unanswered + 1);
-                self.worker = self.worker.take().or_else(|| spawn_worker(context));
-                context.link().send_message(Message::Send(request));
+    pub fn layer(&self) -> Layer {
+        match &self.session.run {
+            Some(run) if run.is_constructing() && !(run.playback.is_at_end() && run.best.is_some()) => {
+                Layer::Policy
             }
-            Err(refusal) => self.alert = Some(refusal.to_string()),
+            Some(run) if !self.layer.is_available(run) => Layer::Plan,
+            _ => self.layer,
         }
     }
 
-    fn hear(&mut self, reply: Reply) {
-        match reply {
-            Reply::Ready => self.worker.iter_mut().for_each(WorkerLink::note_ready),
-            Reply::Chosen(name) => self.model = name,
-            Reply::Idle => self.unanswered = self.unanswered.saturating_sub(1),
-            Reply::Opened(scene) => {
-                (self.unanswered, self.needs_drawing) = (self.unanswered.saturating_sub(1), true);
-                (self.alert, self.question, self.subject) = (None, None, Some(scene.subject.clone()));
-                let replaced = self.run.replace(RunView::new(scene));
-                self.earlier = replaced.filter(|run| run.best.is_some()).or(self.earlier.take());
+    /// A link comes first, then saved work, and then a sample.
+    fn follow_address(&mut self, context: &Context<Self>, is_opening: bool) {
+        let (address, fault) = address::read()
+            .map_or_else(|refusal| (None, Some(refusal.to_string())), |address| (Some(address), None));
+        if let Some(Address { choices, instance, files }) = address {
+            (self.session.choices, self.awaiting_consent) = (choices, files);
+            match instance {
+                Some(Linked::Sample(sample)) => self.session.act(Action::Sample(sample)),
+                Some(Linked::Packed(text)) => {
+                    self.session.solve(Input::Packed(text), Begin::Build, Some(Provenance::Passing))
+                }
+                None if !is_opening
+                    || [Slot::Passing, Slot::Own].into_iter().any(|slot| self.session.restore(slot)) => {}
+                None => self.session.act(Action::Sample(OPENING_SAMPLE)),
             }
-            Reply::Refused(refusal, subject) => {
-                (self.unanswered, self.alert) =
-                    (self.unanswered.saturating_sub(1), Some(refusal.to_string()));
-                (self.question, self.subject) = (refusal.question, subject);
+            if self.awaiting_consent.iter().all(browser::is_beside_the_page) {
+                self.fetch_linked(context, true);
             }
-            Reply::Updated(update) => {
-                self.needs_drawing |= self.run.as_mut().is_some_and(|run| run.apply(update))
-            }
-            Reply::Failed(cause) => {
-                self.alert = Some(format!("{cause}."));
-                self.run = self.run.take().filter(|run| run.best.is_some()).or(self.earlier.take());
-                self.needs_drawing = true;
-                self.run.iter_mut().for_each(|run| run.phase = Phase::Done);
-            }
-            Reply::Exported(file) => self.last_download = browser::download(&file),
         }
+        self.session.alert = fault;
+    }
+
+    fn fetch_linked(&mut self, context: &Context<Self>, may_fetch: bool) {
+        let urls = std::mem::take(&mut self.awaiting_consent);
+        if may_fetch && !urls.is_empty() {
+            let ticket = self.session.expect_files();
+            context.link().send_future(async move {
+                Message::Read(ticket, browser::fetch_files(urls).await, Provenance::Passing)
+            });
+        }
+    }
+
+    fn hear(&mut self, reply: Result<Reply, Fault>) {
+        let mut has_news = false;
+        match &reply {
+            Ok(Reply::Opened(scene)) => {
+                let is_same_file = self
+                    .session
+                    .run
+                    .as_ref()
+                    .is_some_and(|run| run.source().instance == scene.subject.source.instance);
+                self.map.reset(is_same_file);
+                self.listed_routes = ROUTES_PER_PAGE;
+                self.layer = if self.layer == Layer::Policy { Layer::Plan } else { self.layer };
+            }
+            Ok(Reply::Refused(refusal, Some(subject)))
+                if subject.preview.is_some() || refusal.question.is_some() =>
+            {
+                self.tab = Tab::Stops
+            }
+            Ok(Reply::Compared(_)) => self.layer = Layer::Rival,
+            Ok(Reply::DriverSheets(_)) => self.is_print_due = true,
+            Ok(Reply::Updated(update)) => has_news = update.better.is_some(),
+            _ => {}
+        }
+        self.session.hear(reply);
+        if has_news {
+            self.refresh_layer();
+        }
+        self.end_construction_if_played();
+    }
+
+    /// Asks for what the layer draws, about the best plan as it now is.
+    fn refresh_layer(&mut self) {
+        const MOST_STOPS_WHILE_SEARCHING: usize = 5000;
+        let Some(run) = &self.session.run else { return };
+        let is_affordable = run.phase == Phase::Done || run.stop_count() <= MOST_STOPS_WHILE_SEARCHING;
+        match self.layer {
+            Layer::Patterns => self.session.send(Request::Patterns(self.pattern_length)),
+            Layer::Segments if !run.is_segmenting && (is_affordable || run.segmentation.is_none()) => {
+                self.session.send(Request::Segments)
+            }
+            _ => {}
+        }
+    }
+
+    fn show(&mut self, layer: Layer) {
+        self.layer = layer;
+        if let Some(run) = &mut self.session.run {
+            match layer {
+                Layer::Policy if run.playback.is_at_end() => run.playback.obey(playback::Control::Seek(1.0)),
+                Layer::Policy => {}
+                _ => run.playback.finish(),
+            }
+        }
+        self.refresh_layer();
+        self.end_construction_if_played();
+    }
+
+    fn play(&mut self, control: playback::Control) {
+        if let Some(run) = &mut self.session.run {
+            run.playback.obey(control);
+            if !run.is_constructing() && !matches!(control, playback::Control::Pace(_)) {
+                self.layer = Layer::Policy;
+            }
+        }
+        self.end_construction_if_played();
+    }
+
+    fn tick(&mut self) {
+        if let (Some((_, last)), Some(run)) = (&mut self.ticker, &mut self.session.run) {
+            run.playback
+                .advance(browser::now() - std::mem::replace(last, browser::now()), run.scene.points.len());
+        }
+        self.end_construction_if_played();
+    }
+
+    fn end_construction_if_played(&mut self) {
+        let Some(run) = &mut self.session.run else { return };
+        // Stop cuts the first showing short.
+        let was_cut_short = !run.is_constructing() && self.layer != Layer::Policy;
+        if was_cut_short || run.phase != Phase::Constructing && run.playback.is_at_end() {
+            run.playback.finish();
+            if run.phase == Phase::Waiting {
+                run.phase = Phase::Improving;
+                self.session.send(Request::Proceed);
+            }
+        }
+    }
+
+    fn keep_time(&mut self) {
+        let is_playing = self.session.run.as_ref().is_some_and(|run| run.playback.is_playing);
+        let send = self.send.clone();
+        let start = || (Interval::new(TICK_MS, move || send.emit(Message::Tick)), browser::now());
+        self.ticker = is_playing.then(|| self.ticker.take().unwrap_or_else(start));
+    }
+
+    /// Returns whether more than the canvas has changed.
+    fn handle(&mut self, gesture: Gesture) -> bool {
+        let layer = self.layer();
+        let has_changed = self.session.run.as_ref().is_some_and(|run| self.map.handle(gesture, run, layer));
+        self.draw_soon();
+        has_changed
+    }
+
+    fn draw_soon(&mut self) {
+        let send = self.send.clone();
+        self.frame.get_or_insert_with(|| request_animation_frame(move |_| send.emit(Message::Draw)));
     }
 }

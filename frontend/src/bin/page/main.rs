@@ -1,13 +1,16 @@
 //! The page. It holds no network and no solver, so it paints before the worker has loaded.
 
+mod address;
 mod app;
 mod browser;
-mod canvas;
-mod model_choice;
-mod options_form;
-mod sources;
-mod status;
-mod view_model;
+mod map;
+mod message;
+mod numbers;
+mod panels;
+mod playback;
+mod run_view;
+mod session;
+mod storage;
 mod worker_link;
 
 fn main() {

@@ -1,23 +1,21 @@
 //! The page's line to its worker.
 
-use frontend::link::Link;
+use frontend::link::{Fault, Link};
 use frontend::{Reply, Request};
-use wasm_bindgen::JsValue;
 use yew::Callback;
 
 pub struct WorkerLink {
     link: Link,
+    pub has_gpu: bool,
     /// Requests made before the worker was ready. `None` once it is.
     waiting: Option<Vec<Request>>,
 }
 
 impl WorkerLink {
-    pub fn spawn(on_reply: Callback<Reply>, on_crash: Callback<()>) -> Result<Self, JsValue> {
-        let link = Link::spawn("worker", move |reply| match reply {
-            Some(reply) => on_reply.emit(reply),
-            None => on_crash.emit(()),
-        })?;
-        Ok(Self { link, waiting: Some(Vec::new()) })
+    pub fn spawn(has_gpu: bool, hear: Callback<Result<Reply, Fault>>) -> Option<Self> {
+        let link =
+            Link::spawn(if has_gpu { "gpu_worker" } else { "worker" }, move |reply| hear.emit(reply)).ok()?;
+        Some(Self { link, has_gpu, waiting: Some(Vec::new()) })
     }
 
     pub fn send(&mut self, request: Request) {

@@ -9,11 +9,11 @@ use shared::plan::Plan;
 use shared::random::Random;
 use shared::refusal::Refusal;
 
-use super::exploration::draws;
 use super::network::Encoding;
 use super::walk::{Walk, attempt, sample};
 use super::{MOST_STOPS, Network};
-use crate::device::DeviceError;
+use crate::device::{DeviceError, read_back};
+use crate::policy::decoding::weighed;
 use crate::policy::{Attempt, Decoding, View};
 
 /// A step scores every node, so a rollout's work is their number squared. This much takes a few seconds.
@@ -62,8 +62,8 @@ pub struct Decoder {
     batches: VecDeque<(usize, Vec<Node>)>,
     running: Option<(Walk, Encoding)>,
     best: Option<(Attempt, Vec<Node>)>,
-    /// The best rollout's choices that are still to report, once all have run.
-    unreported: Option<VecDeque<Event>>,
+    /// Of a lone rollout, the odds at each choice but its forced first.
+    odds: Option<Vec<Event>>,
 }
 
 impl Decoder {
@@ -81,7 +81,8 @@ impl Decoder {
                 starts.chunks(MOST_SCORES / stops.end).map(move |chunk| (symmetry, chunk.to_vec()))
             })
             .collect();
-        Self { network, instance, random, batches, running: None, best: None, unreported: None }
+        let odds = (decoding == Decoding::Greedy).then(Vec::new);
+        Self { network, instance, random, batches, running: None, best: None, odds }
     }
 
     pub async fn step(&mut self, report: impl FnMut(Event)) -> Result<Option<Plan>, DeviceError> {
@@ -94,8 +95,11 @@ impl Decoder {
                 self.running = None;
             } else {
                 let scores = self.network.scores(encoding, &walk.situation());
+                if let Some(odds) = &mut self.odds {
+                    odds.push(weighed(read_back(scores.clone()).await?.into_iter().enumerate()));
+                }
                 walk.advance(match &mut self.random {
-                    Some(random) => sample(scores.clone(), draws(scores.dims()[1], random)),
+                    Some(random) => sample(scores, random),
                     None => scores.argmax(2),
                 });
             }
@@ -104,28 +108,27 @@ impl Decoder {
             let encoding = self.network.encode(&walk.scene);
             self.running = Some((walk, encoding));
         } else {
-            // One at a time, so that the caller can pace them.
-            return Ok(self.reveal(1, report));
+            return Ok(self.conclude(report));
         }
         Ok(None)
     }
 
-    pub fn conclude(&mut self, report: impl FnMut(Event)) -> Option<Plan> {
-        self.reveal(usize::MAX, report)
+    /// Reports the best rollout's choices.
+    pub fn conclude(&mut self, mut report: impl FnMut(Event)) -> Option<Plan> {
+        let (best, nodes) = self.best.take()?;
+        let (origin, home) =
+            if self.instance.problem() == Problem::Cvrp { (Some(DEPOT), DEPOT) } else { (None, nodes[0]) };
+        let steps = [origin]
+            .into_iter()
+            .chain(nodes.iter().copied().map(Some))
+            .zip(nodes.iter().copied().chain([home]));
+        let mut odds = [None].into_iter().chain(self.odds.take().into_iter().flatten().map(Some));
+        for (from, to) in steps {
+            let odds = odds.next().flatten();
+            if from != Some(to) {
+                odds.into_iter().chain([Event::StopChosen { from, to }]).for_each(&mut report);
+            }
+        }
+        Some(best.plan)
     }
-
-    /// Reports up to `count` more choices of the best rollout, and returns its plan after the last.
-    fn reveal(&mut self, count: usize, report: impl FnMut(Event)) -> Option<Plan> {
-        let (best, nodes) = self.best.as_ref()?;
-        let events = self.unreported.get_or_insert_with(|| events_of(self.instance.problem(), nodes));
-        events.drain(..count.min(events.len())).for_each(report);
-        events.is_empty().then(|| best.plan.clone())
-    }
-}
-
-fn events_of(problem: Problem, nodes: &[Node]) -> VecDeque<Event> {
-    let (origin, home) = if problem == Problem::Cvrp { (Some(DEPOT), DEPOT) } else { (None, nodes[0]) };
-    let steps =
-        [origin].into_iter().chain(nodes.iter().copied().map(Some)).zip(nodes.iter().copied().chain([home]));
-    steps.filter(|&(from, to)| from != Some(to)).map(|(from, to)| Event::StopChosen { from, to }).collect()
 }

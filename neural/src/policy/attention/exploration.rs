@@ -2,7 +2,6 @@
 
 use burn::module::Module;
 use burn::tensor::{Tensor, s};
-use rand::RngExt;
 use rand::seq::IteratorRandom;
 use shared::random::Random;
 
@@ -33,7 +32,7 @@ pub async fn explore(
     let mut situations = Vec::new();
     while !walk.is_done().await? {
         let situation = walk.situation();
-        walk.advance(sample(sampler.scores(&plain_encoding, &situation), draws(starts.len(), random)));
+        walk.advance(sample(sampler.scores(&plain_encoding, &situation), random));
         situations.push(situation);
     }
 
@@ -64,11 +63,6 @@ pub async fn explore(
         log_probabilities,
         own_loss: projection.map(|projection| invariance_loss(projection.forward(encoding.nodes), copies)),
     })
-}
-
-/// Uniform in (0, 1].
-pub fn draws(count: usize, random: &mut Random) -> Vec<f32> {
-    (0..count).map(|_| 1.0 - random.random::<f32>()).collect()
 }
 
 /// Minus the mean cosine between a node's projection in the first copy and in each other one.

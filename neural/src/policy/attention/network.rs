@@ -112,7 +112,7 @@ impl Network {
         {
             scores = policy.adjust(tables, neighbourhood, scores);
         }
-        // This is C tanh(u) + C, which has the same softmax, and takes a third of the time on a CPU.
+        // This is C tanh(u) + C, which has the same softmax, and is quicker on a CPU.
         sigmoid(scores * 2.0) * (2.0 * self.clip) + situation.mask.clone()
     }
 }

@@ -1,8 +1,10 @@
 //! Rollouts under way. Their state stays on the device, and is read back only when they end.
 
 use burn::tensor::{IndexingUpdateOp, Int, Tensor, TensorData, s};
-use shared::instance::{DEPOT, Instance, Node, Problem};
+use rand::RngExt;
+use shared::instance::{DEPOT, Instance, Node};
 use shared::plan::Plan;
+use shared::random::Random;
 
 use super::neighbourhood::{Atlas, Neighbourhood};
 use super::scene::Scene;
@@ -137,9 +139,10 @@ impl Walk {
     }
 }
 
-/// Draws a node from the softmax of each row of scores. `draws` are uniform in (0, 1], one a row.
-pub fn sample(scores: Tensor<3>, draws: Vec<f32>) -> Tensor<3, Int> {
+/// Draws a node from the softmax of each row of scores.
+pub fn sample(scores: Tensor<3>, random: &mut Random) -> Tensor<3, Int> {
     let [views, rows, nodes] = scores.dims();
+    let draws: Vec<f32> = (0..views * rows).map(|_| 1.0 - random.random::<f32>()).collect();
     let draws = Tensor::from_data(TensorData::new(draws, [views, rows, 1]), &scores.device());
     // A closed node's share is lost in a sum as large as any draw, so it is never the first to reach one.
     let sums = exponentials(scores).0.cumsum(2);
@@ -148,9 +151,6 @@ pub fn sample(scores: Tensor<3>, draws: Vec<f32>) -> Tensor<3, Int> {
 }
 
 pub fn attempt(instance: &Instance, sequence: &[Node]) -> Attempt {
-    let plan = match instance.problem() {
-        Problem::Tsp => Plan::tour(sequence.to_vec()),
-        Problem::Cvrp => Plan::between_depots(sequence),
-    };
+    let plan = Plan::from_sequence(instance.problem(), sequence);
     Attempt { cost: plan.cost(instance), plan }
 }

@@ -8,7 +8,7 @@ use crate::policy::Decoding;
 const STAGED_STEPS: usize = 240_000;
 const BEAM_STEPS: usize = 280_000;
 const ROLLOUTS_PER_STAGE: usize = 16;
-/// A beam copies a rollout at each fork, and above this many stops that takes most of its time.
+/// A beam copies a rollout at each fork, which takes as long as the instance is large.
 const MOST_BEAM_STOPS: usize = 5000;
 const MOST_BEAMS: usize = 8;
 /// A narrower beam gains more from width than from another start.

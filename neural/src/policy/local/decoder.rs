@@ -13,6 +13,7 @@ use super::stepping::step_all;
 use super::terrain::Terrain;
 use crate::device::DeviceError;
 use crate::policy::Decoding;
+use crate::policy::decoding::weighed;
 
 const SHORTEST_SAMPLED_STRETCH: usize = 10;
 /// A trained policy is so sure of itself that short stretches would seldom differ at 1.
@@ -68,15 +69,17 @@ impl Decoder {
     pub async fn step(&mut self, mut report: impl FnMut(Event)) -> Result<Option<Plan>, DeviceError> {
         let temperature = if self.sampling_left > 0 { self.temperature } else { 0.0 };
         self.sampling_left = self.sampling_left.saturating_sub(1);
+        let is_alone = self.rollouts_per_stage == 1 && self.stages_left == 0 && self.best.is_none();
         step_all(&self.network, &mut self.rollouts, |step| {
+            if is_alone {
+                report(weighed(step.nodes.iter().copied().zip(step.scores.iter().copied())));
+            }
             by_softmax(step.scores, temperature, &mut self.random)
         })
         .await?;
 
-        if let ([only], 1, 0, None) =
-            (self.rollouts.as_slice(), self.rollouts_per_stage, self.stages_left, &self.best)
-        {
-            self.settled.follow(only, usize::MAX, &mut report);
+        if is_alone {
+            self.settled.follow(&self.rollouts[0], usize::MAX, &mut report);
         }
         if !self.rollouts.iter().all(Rollout::is_done) {
             return Ok(None);

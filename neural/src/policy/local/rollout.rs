@@ -126,10 +126,7 @@ impl Rollout {
     }
 
     pub fn plan(&self) -> Plan {
-        match self.problem() {
-            Problem::Tsp => Plan::tour(self.order.clone()),
-            Problem::Cvrp => Plan::between_depots(&self.order),
-        }
+        Plan::from_sequence(self.problem(), &self.order)
     }
 
     pub(super) fn problem(&self) -> Problem {

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::Summary;
+use crate::checker::CheckedPlan;
 use crate::formats::sheet::{Row, find_table, tables};
 use crate::formats::{File, short};
-use crate::instance::{Column, Geometry, Metric, Problem};
+use crate::instance::{Column, Geometry, Instance, Metric, Problem};
 use crate::plan::closed_walk;
 use crate::refusal::{Refusal, quote};
 
@@ -27,7 +28,8 @@ fn unguarded(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
 }
 
-pub fn write(Summary { instance, plan, .. }: Summary<'_>) -> String {
+/// `guarded` is applied to the user's own text.
+fn table(instance: &Instance, plan: &CheckedPlan, guarded: fn(&str) -> Cow<'_, str>) -> Vec<Vec<String>> {
     let has_loads = instance.problem() == Problem::Cvrp;
     let is_on_globe = instance.degrees(0).is_some();
     let mut header = vec![ROUTE, ORDER, NAME];
@@ -75,6 +77,16 @@ pub fn write(Summary { instance, plan, .. }: Summary<'_>) -> String {
             rows.push(row);
         }
     }
+    rows
+}
+
+/// The export's header and rows, to be printed and not opened in a spreadsheet.
+pub fn driver_rows(instance: &Instance, plan: &CheckedPlan) -> Vec<Vec<String>> {
+    table(instance, plan, |text| text.into())
+}
+
+pub fn write(Summary { instance, plan, .. }: Summary<'_>) -> String {
+    let rows = table(instance, plan, guarded);
 
     // Without the byte-order mark, Excel reads accents in another encoding.
     let mut writer = csv::Writer::from_writer(Vec::from("\u{feff}"));

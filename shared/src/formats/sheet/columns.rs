@@ -1,10 +1,13 @@
 //! What each column of a sheet of stops means, from its header.
 
+use super::edits::ColumnUse;
 use super::table::{Row, SEPARATORS, Table};
 use super::vocabulary::{
     CAPACITIES, DEPOT_MARKS, KINDS, LATITUDES, LONGITUDES, NAMES, VAGUE_DEMANDS, XS, YS, constraint_in,
     has_unit_of_demand, mentions, names_a_demand, words,
 };
+use crate::formats::InstanceOptions;
+use crate::formats::number::parse_finite;
 use crate::instance::Metric;
 use crate::refusal::{Question, Refusal, quote};
 
@@ -46,6 +49,68 @@ pub fn names_stops(row: &Row) -> bool {
     row.trimmed().filter(is_one_cell).any(|header| NAMES.contains(&words(header).as_str()))
 }
 
+/// Whether it can be a header, although none of its words may be known. A row of values never is.
+pub fn holds_only_words(row: &Row) -> bool {
+    let is_number = |cell: &str| {
+        cell.split(|c: char| c.is_whitespace() || ",;|".contains(c)).any(|part| parse_finite(part).is_some())
+    };
+    row.filled().count() >= 2 && !row.trimmed().any(is_number)
+}
+
+fn is_called(cell: &str, name: &str) -> bool {
+    cell.to_lowercase() == name.trim().to_lowercase()
+}
+
+/// Each header's words, or those for the use that the user has given the column. An ignored one has none.
+fn meanings(header: &Row, options: &InstanceOptions) -> Vec<String> {
+    let meaning = |(column, cell): (usize, &str)| match options.column_uses.get(&column) {
+        Some(given) => given.header().into(),
+        None if options.ignored_columns.iter().any(|name| is_called(cell, name)) => String::new(),
+        None => Some(words(cell))
+            .filter(|own| !options.column_uses.values().any(|given| given.displaces(own)))
+            .unwrap_or_default(),
+    };
+    header.trimmed().enumerate().map(meaning).collect()
+}
+
+/// The columns of the coordinates, if there are any.
+pub fn axes_of(header: &Row, options: &InstanceOptions) -> Vec<usize> {
+    find_position(&meanings(header, options))
+        .into_iter()
+        .flat_map(|(_, axes)| axes.map(|columns| columns[0]))
+        .collect()
+}
+
+/// What each column is read as. Of a sheet that is refused, what can be told from the headers alone.
+pub fn guessed_uses(table: &Table, options: &InstanceOptions) -> Vec<ColumnUse> {
+    let headers = meanings(&table.header, options);
+    let first = |phrases: &[&str]| find(&headers, phrases).first().copied();
+    let columns = Columns::of(table, options).unwrap_or_else(|_| Columns {
+        position: find_position(&headers).map(|(metric, axes)| (metric, axes.map(|columns| columns[0]))),
+        names: NAMES.iter().filter_map(|&name| headers.iter().position(|header| header == name)).collect(),
+        demand: headers.iter().position(|header| names_a_demand(header)),
+        capacity: first(CAPACITIES),
+        depot_mark: first(DEPOT_MARKS),
+        kind: None,
+    });
+    let axes = match columns.position {
+        Some((Metric::GreatCircle, _)) => [ColumnUse::Longitude, ColumnUse::Latitude],
+        _ => [ColumnUse::X, ColumnUse::Y],
+    };
+    let others = [
+        (columns.names.first().copied(), ColumnUse::Name),
+        (columns.demand, ColumnUse::Demand),
+        (columns.capacity, ColumnUse::Capacity),
+        (columns.depot_mark, ColumnUse::DepotMark),
+    ];
+    let found: Vec<_> = columns.axes().map(Some).zip(axes).chain(others).collect();
+    let use_of = |column: usize| {
+        let found = found.iter().find(|(at, _)| *at == Some(column)).map(|(_, found)| found);
+        options.column_uses.get(&column).or(found).copied().unwrap_or(ColumnUse::Other)
+    };
+    (0..headers.len()).map(use_of).collect()
+}
+
 /// As in "8:00" or "08:00-12:00".
 fn opens_with_time_of_day(cell: &str) -> bool {
     cell.split_once(':').is_some_and(|(hour, rest)| {
@@ -59,21 +124,13 @@ impl Columns {
         self.position.into_iter().flat_map(|(_, axes)| axes)
     }
 
-    pub fn of(table: &Table, ignored: &[String]) -> Result<Self, Refusal> {
-        let header = &table.header;
-        let mut headers: Vec<_> = header.trimmed().map(words).collect();
-        for name in ignored {
-            let matching: Vec<_> = (0..headers.len())
-                .filter(|&column| header.cell(column).to_lowercase() == name.trim().to_lowercase())
-                .collect();
-            if matching.is_empty() {
-                return Err(Refusal::new(
-                    format!("there is no column {} to ignore", quote(name)),
-                    "Spell it as in the header",
-                )
-                .at(header.place));
-            }
-            matching.into_iter().for_each(|column| headers[column].clear());
+    pub fn of(table: &Table, options: &InstanceOptions) -> Result<Self, Refusal> {
+        let (header, headers) = (&table.header, meanings(&table.header, options));
+        if let Some(name) =
+            options.ignored_columns.iter().find(|name| !header.trimmed().any(|cell| is_called(cell, name)))
+        {
+            let cause = format!("there is no column {} to ignore", quote(name));
+            return Err(Refusal::new(cause, "Spell it as in the header").at(header.place));
         }
         let refuse = |column: usize, fault: String| {
             let name = header.cell(column);

@@ -4,22 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use super::columns::{self, Columns};
 use super::notation::Notation;
-use super::table::{Row, Table, Tables, find_table};
-use super::vocabulary::{names_a_demand, words};
-use crate::formats::load::find_depot;
-use crate::formats::number::{parse_amount, parse_finite};
+use super::stops_table::stops_table;
+use super::table::{Row, Table, Tables};
+use super::vocabulary::{DEPOT_KINDS, NO, PICKUP_KINDS, YES, is_one_of, names_a_demand, words};
+use crate::formats::names::find_depot;
+use crate::formats::number::{parse_amount, parse_either_mark, parse_finite};
 use crate::formats::{Amount, InstanceOptions, without_controls};
 use crate::instance::{
     Column, Deliveries, Draft, Geometry, Label, MOST_NODES, Metric, Rounding, too_many_nodes,
 };
 use crate::refusal::{Question, Refusal, quote};
-
-const YES: &[&str] =
-    &["yes", "y", "true", "1", "1.0", "x", "✓", "✔", "depot", "ja", "oui", "si", "sí", "wahr", "vrai"];
-const NO: &[&str] = &["", "no", "n", "false", "0", "0.0", "-", "nein", "non", "falsch", "faux"];
-const DEPOT_KINDS: &[&str] = &["depot", "dépôt", "warehouse", "hub"];
-const PICKUP_KINDS: &[&str] = &["pickup", "pick-up", "pick up", "collection"];
-const TOTALS: &[&str] = &["total", "totals", "grand total", "sum", "summe", "gesamt"];
 
 /// With `has_matrix` the coordinates may be missing. The draft's matrix is then empty, for the
 /// caller to replace.
@@ -30,9 +24,7 @@ pub fn read_stops(
     options: &InstanceOptions,
     notes: &mut Vec<String>,
 ) -> Result<Draft, Refusal> {
-    let is_names_only = has_matrix && !tables.tops().iter().flatten().any(columns::names_coordinates);
-    let is_header = if is_names_only { columns::names_stops } else { columns::names_coordinates };
-    let mut table = find_table(tables, is_header)?.ok_or_else(columns::no_header)?;
+    let table = stops_table(tables, has_matrix, !options.column_uses.is_empty(), options, notes)?;
     if table.rows.is_empty() {
         return Err(
             Refusal::new("there are no stops under the header", "Add a row for each").at(table.header.place)
@@ -44,15 +36,9 @@ pub fn read_stops(
             "Leave the rounding option out",
         ));
     }
-    let columns = Columns::of(&table, &options.ignored_columns)?;
+    let columns = Columns::of(&table, options)?;
     if columns.position.is_none() && !has_matrix {
         return Err(columns::no_header());
-    }
-    notes.extend(table.note.take());
-    if ends_with_totals(&table, &columns)
-        && let Some(total) = table.rows.pop()
-    {
-        notes.push(format!("The totals in {} are not a stop.", total.place));
     }
     if table.rows.len() > MOST_NODES {
         return Err(too_many_nodes(MOST_NODES));
@@ -88,22 +74,6 @@ pub fn read_stops(
     notes.extend(sheet.name_note(name_column));
     notes.extend(sheet.demand_note(&draft.columns));
     Ok(draft)
-}
-
-/// A stop may be called Total too, but its coordinates are neither missing nor the sums of the others.
-fn ends_with_totals(table: &Table, columns: &Columns) -> bool {
-    let Some((last, stops)) = table.rows.split_last() else { return false };
-    let is_missing_or_sum = |axis: usize| {
-        let value = |row: &Row| parse_finite(&row.cell(axis).replace(',', "."));
-        let sum: f64 = stops.iter().filter_map(value).sum();
-        value(last).is_none_or(|total| stops.len() > 1 && (total - sum).abs() <= 1e-4 * sum.abs())
-    };
-    last.filled().next().is_some_and(|(_, label)| is_one_of(label.trim_end_matches(':'), TOTALS))
-        && columns.axes().all(is_missing_or_sum)
-}
-
-fn is_one_of(cell: &str, words: &[&str]) -> bool {
-    words.contains(&cell.to_lowercase().as_str())
 }
 
 struct Sheet<'a> {
@@ -297,7 +267,7 @@ impl Sheet<'_> {
             return (!is_plain).then(|| format!("The demands are under {}.", quote(header.cell(column))));
         }
         let is_numeric = |column: &Column| {
-            column.cells.iter().all(|cell| cell.is_empty() || parse_finite(&cell.replace(',', ".")).is_some())
+            column.cells.iter().all(|cell| cell.is_empty() || parse_either_mark(cell).is_some())
         };
         let is_in_doubt =
             carried.iter().any(is_numeric) || header.trimmed().any(|cell| names_a_demand(&words(cell)));

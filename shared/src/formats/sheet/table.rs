@@ -6,7 +6,7 @@ use csv::StringRecord;
 
 use super::workbook;
 use crate::formats::File;
-use crate::formats::number::parse_finite;
+use crate::formats::number::parse_either_mark;
 use crate::instance::{MOST_NODES, too_many_nodes};
 use crate::refusal::{Place, Refusal, quote};
 
@@ -139,7 +139,7 @@ fn swallows_rows(row: &Row, written: &[u8], width: usize, separator: u8) -> bool
     if !row.cells.as_slice().contains(['\n', '\r']) {
         return false;
     }
-    let is_number = |cell: &str| parse_finite(&cell.trim().replace(',', ".")).is_some();
+    let is_number = |cell: &str| parse_either_mark(cell).is_some();
     let is_numeric: Vec<_> = row.trimmed().map(is_number).collect();
     let telling = is_numeric.iter().filter(|&&is_numeric| is_numeric).count().clamp(1, 2);
     let is_row = |line: &str| {

@@ -1,4 +1,4 @@
-//! The words that people put in the header of a sheet of stops.
+//! The words that people put in a sheet of stops.
 
 /// Best first.
 pub const NAMES: &[&str] = &[
@@ -87,6 +87,13 @@ pub const VAGUE_DEMANDS: &[&str] =
 pub const DEPOT_MARKS: &[&str] = &["depot", "dépôt", "is depot", "warehouse", "is warehouse"];
 pub const KINDS: &[&str] = &["type", "kind", "role", "stop type", "node type"];
 pub const CAPACITIES: &[&str] = &["capacity", "vehicle capacity"];
+/// These five are for cells, not headers.
+pub const YES: &[&str] =
+    &["yes", "y", "true", "1", "1.0", "x", "✓", "✔", "depot", "ja", "oui", "si", "sí", "wahr", "vrai"];
+pub const NO: &[&str] = &["", "no", "n", "false", "0", "0.0", "-", "nein", "non", "falsch", "faux"];
+pub const DEPOT_KINDS: &[&str] = &["depot", "dépôt", "warehouse", "hub"];
+pub const PICKUP_KINDS: &[&str] = &["pickup", "pick-up", "pick up", "collection"];
+pub const TOTALS: &[&str] = &["total", "totals", "grand total", "sum", "summe", "gesamt"];
 /// Words and phrases that mark a constraint, and its name.
 #[rustfmt::skip]
 const CONSTRAINTS: &[(&[&str], &str)] = &[
@@ -176,4 +183,8 @@ pub fn constraint_in(words: &str) -> Option<&'static str> {
     let rest =
         HARMLESS.iter().fold(format!(" {words} "), |rest, phrase| rest.replace(&format!(" {phrase} "), " "));
     CONSTRAINTS.iter().find(|(phrases, _)| mentions(&rest, phrases)).map(|&(_, name)| name)
+}
+
+pub fn is_one_of(cell: &str, words: &[&str]) -> bool {
+    words.contains(&cell.to_lowercase().as_str())
 }

@@ -49,7 +49,7 @@ impl Coarsening {
 
         let nodes: Vec<_> = groups.iter().map(|group| middle(group)).collect();
         let coarser = finer.selection(&nodes, groups.iter().map(|group| load(&finer, group)).collect());
-        (Self { finer, coarser: Arc::new(coarser), groups }, coarse_routes)
+        (Self { finer, coarser: Arc::new(coarser.tabulated()), groups }, coarse_routes)
     }
 
     /// For each coarser node, the value of its last stop.

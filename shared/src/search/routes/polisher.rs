@@ -7,13 +7,13 @@ use rand::SeedableRng;
 use super::Stops;
 use super::record::Feasible;
 use super::territories::{PricedRoute, Survey};
-use crate::instance::{Cost, DEPOT, Instance, Node};
-use crate::plan::{Plan, arcs};
+use crate::instance::{DEPOT, Instance, Node};
+use crate::plan::Plan;
 use crate::random::Random;
 use crate::search::{Progress, Search, begin};
 
 /// An iteration of the TSP search takes about as long as this many rebuilds.
-const REBUILDS_PER_KICK: u64 = 32;
+const REBUILDS_PER_TOUR_ITERATION: u64 = 32;
 
 pub struct Polisher {
     instance: Arc<Instance>,
@@ -55,20 +55,17 @@ impl Polisher {
         }
         let progress = Progress {
             spent: ((stage.spent - start) / share).min(1.0),
-            planned_iterations: share * stage.planned_iterations / REBUILDS_PER_KICK as f64,
+            planned_iterations: share * stage.planned_iterations / REBUILDS_PER_TOUR_ITERATION as f64,
         };
         self.turn
             .as_mut()
-            .is_some_and(|(_, search)| search.run(iterations.div_ceil(REBUILDS_PER_KICK), progress))
+            .is_some_and(|(_, search)| search.run(iterations.div_ceil(REBUILDS_PER_TOUR_ITERATION), progress))
     }
 
     pub fn survey(&self) -> Survey {
         let routes = self.polished();
-        let route_length = |stops: &Stops| {
-            let nodes: Vec<_> = stops.iter().map(|&stop| stop as Node).collect();
-            arcs(&self.instance, &nodes).map(|(from, to)| self.instance.cost(from, to)).sum::<Cost>()
-        };
-        let length = routes.iter().map(route_length).sum();
+        let nodes = |stops: &Stops| stops.iter().map(|&stop| stop as Node).collect();
+        let length = Plan { routes: routes.iter().map(nodes).collect() }.cost(&self.instance);
         Survey {
             routes: routes.iter().cloned().map(PricedRoute::from).collect(),
             cost: length as f64,

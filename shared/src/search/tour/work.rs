@@ -2,7 +2,7 @@
 
 use crate::instance::{Geometry, Instance};
 
-/// About a nanosecond of a desktop core. Each step prices itself by what it has looked at.
+/// A unit of effort. Each step prices itself by what it has looked at.
 /// It has 64 bits in wasm too, where a `usize` would overflow within seconds.
 pub type Work = u64;
 

@@ -1,4 +1,6 @@
-//! The capacity, the fleet and the depot. It opens by itself when a file needs one of them.
+//! The capacity, the fleet and the depot. The field that a file lacks gets the focus.
+
+use std::rc::Rc;
 
 use frontend::Subject;
 use shared::formats::{InstanceOptions, parse_amount};
@@ -6,11 +8,13 @@ use shared::refusal::{Question, Refusal, quote};
 use web_sys::HtmlInputElement;
 use yew::{Callback, Html, NodeRef, Properties, SubmitEvent, component, html, use_effect_with, use_node_ref};
 
+use crate::message::{Action, Message};
+
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub subject: Subject,
+    pub subject: Rc<Subject>,
     pub question: Option<Question>,
-    pub on_submit: Callback<Result<InstanceOptions, Refusal>>,
+    pub send: Callback<Message>,
 }
 
 fn input(field: &NodeRef) -> Option<HtmlInputElement> {
@@ -28,7 +32,8 @@ fn parsed<T>(field: &NodeRef, name: &str, parse: fn(&str) -> Option<T>) -> Resul
 }
 
 #[component]
-pub fn OptionsForm(Props { subject: Subject { file, options }, question, on_submit }: &Props) -> Html {
+pub fn OptionsForm(Props { subject, question, send }: &Props) -> Html {
+    let (file, options) = (&subject.source.instance.name, &subject.source.options);
     let fields = [use_node_ref(), use_node_ref(), use_node_ref()];
     // The fields are set only when the options change, so that a redraw never undoes typing.
     use_effect_with((options.clone(), question.clone(), fields.clone()), |(options, question, fields)| {
@@ -53,27 +58,27 @@ pub fn OptionsForm(Props { subject: Subject { file, options }, question, on_subm
         _ => None,
     };
     let action = column.as_ref().map_or("Plan".into(), |column| format!("Ignore {} and plan", quote(column)));
-    let (ignored, [capacity, vehicles, depot]) = (options.ignored_columns.clone(), fields.clone());
-    let onsubmit = on_submit.reform(move |event: SubmitEvent| {
+    let (options, [capacity, vehicles, depot]) = (options.clone(), fields.clone());
+    let onsubmit = send.reform(Message::Act).reform(Action::SetOptions).reform(move |event: SubmitEvent| {
         event.prevent_default();
         Ok(InstanceOptions {
-            rounding: None,
             capacity: parsed(&capacity, "capacity", parse_amount)?,
             vehicles: parsed(&vehicles, "number of vehicles", |text| text.parse().ok())?,
             depot: parsed(&depot, "depot", |text| Some(text.to_owned()))?,
-            ignored_columns: ignored.iter().cloned().chain(column.clone()).collect(),
+            ignored_columns: options.ignored_columns.iter().cloned().chain(column.clone()).collect(),
+            ..options.clone()
         })
     });
     let [capacity, vehicles, depot] = fields;
     html! {
-        <details open={question.is_some()}>
-            <summary>{ format!("Capacity, vehicles and depot of {file}") }</summary>
-            <form {onsubmit}>
-                <label>{ "Capacity" }<input name="capacity" inputmode="decimal" placeholder="per vehicle" ref={capacity} /></label>
-                <label>{ "Vehicles" }<input name="vehicles" inputmode="numeric" placeholder="as the file allows" ref={vehicles} /></label>
+        <form {onsubmit}>
+            <h3>{ file }</h3>
+            <div class="fields">
+                <label>{ "Capacity" }<input name="capacity" inputmode="decimal" placeholder="the file's" ref={capacity} /></label>
+                <label>{ "Vehicles" }<input name="vehicles" inputmode="numeric" placeholder="any number" ref={vehicles} /></label>
                 <label>{ "Depot" }<input name="depot" placeholder="a stop's name" ref={depot} /></label>
-                <button class="primary">{ action }</button>
-            </form>
-        </details>
+            </div>
+            <button class="primary" data-testid="plan">{ action }</button>
+        </form>
     }
 }

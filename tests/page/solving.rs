@@ -1,24 +1,13 @@
-//! The page, as its users meet it.
+//! From a file to a checked plan, on each device and with each model.
 
-use crate::browser::{Page, wait_until};
+use super::solve_and_check;
+use crate::browser::Page;
 use crate::conformance::folder;
 use crate::program::root;
-
-/// Solves the file, and has the program check the downloaded plan against the cost shown.
-fn solve_and_check(page: &Page, name: &str, extension: &str) -> f64 {
-    page.pick(&page.scratch.path(name));
-    page.wait_for_value("phase", "constructing");
-    page.wait_for_value("phase", "done");
-    assert_eq!(page.value("origin").unwrap(), "policy");
-    page.download(extension);
-    assert_eq!(page.scratch.checked_cost(&format!("{name} plan.{extension}")), page.cost());
-    page.cost()
-}
 
 #[test]
 fn a_software_adapter_is_passed_over_and_the_search_improves_the_policys_plan() {
     let page = Page::open("?time=1");
-    page.screenshot("empty");
     for (problem, name, extension) in [("cvrp", "a.vrp", "sol"), ("tsp", "a.tsp", "tour")] {
         page.scratch.succeed(&format!("generate --problem {problem} --stops 200 --output {name}"));
         let built = page.scratch.solved_cost(&format!("{name} --start policy --decode greedy --search none"));
@@ -38,10 +27,9 @@ fn webgpu_builds_the_plan_that_the_cpu_builds() {
 }
 
 /// With no time to search, the page shows the plan that the program builds from the same weights.
-fn assert_backbones_agree(device: &str, stops: usize, cases: &[(usize, &str, &str)]) {
-    for &(button, backbone, problem) in cases {
-        let page = Page::open(&format!("?device={device}&time=0"));
-        page.click(&format!("[data-testid=model]:nth-child({button})"));
+fn assert_backbones_agree(device: &str, stops: usize, cases: &[(&str, &str)]) {
+    for &(backbone, problem) in cases {
+        let page = Page::open(&format!("?device={device}&time=0&model={backbone}"));
         let weights = page.scratch.copy(&root().join(format!("models/{backbone}-{problem}.safetensors")));
         page.scratch.succeed(&format!(
             "generate --problem {problem} --distribution uniform --stops {stops} --output a.txt"
@@ -55,8 +43,7 @@ fn assert_backbones_agree(device: &str, stops: usize, cases: &[(usize, &str, &st
 
 #[test]
 fn every_backbone_builds_the_programs_plan_on_the_cpu_and_on_webgpu() {
-    let cases =
-        [(2, "pomo", "tsp"), (3, "sym-pomo", "cvrp"), (4, "omni-pomo", "tsp"), (5, "elg-pomo", "cvrp")];
+    let cases = [("pomo", "tsp"), ("sym-pomo", "cvrp"), ("omni-pomo", "tsp"), ("elg-pomo", "cvrp")];
     assert_backbones_agree("cpu", 40, &cases);
     // Fewer stops would be searched, however short the time.
     assert_backbones_agree("webgpu", 16, &cases);
@@ -78,10 +65,15 @@ fn dropped_weights_are_used_at_once_and_damaged_ones_change_nothing() {
     page.wait_for_value("cost", &built.to_string());
     page.screenshot("weights");
 
+    page.click("[data-testid=tab-method]");
+    page.wait_for_text("recipe", "backbone = \"pomo\"");
+
     page.scratch.succeed("generate --stops 2001 --output large.vrp");
     page.pick(&page.scratch.path("large.vrp"));
     page.wait_for_value("origin", "savings");
     assert_eq!(page.evaluate("document.body.innerText.includes('take at most 2000 stops')"), true);
+    page.click("[data-testid=model]");
+    page.wait_for_value("origin", "policy");
 }
 
 #[test]
@@ -99,18 +91,10 @@ fn benchmarks_are_built_improved_and_downloaded() {
 }
 
 #[test]
-fn a_sample_grows_stop_by_stop_and_neither_a_bad_file_nor_stop_loses_its_plan() {
+fn neither_a_bad_file_nor_stop_loses_a_plan() {
     let page = Page::open("?time=100000");
     page.click("[data-testid=sample]:nth-child(2)");
-    let routes = || {
-        page.evaluate("Number(document.querySelector('[data-testid=routes]')?.textContent ?? 0)")
-            .as_u64()
-            .unwrap()
-    };
-    let early = wait_until("a few routes", || Some(routes()).filter(|&routes| routes > 8));
-    page.screenshot("constructing");
     page.wait_for_value("phase", "improving");
-    assert!(early < routes());
     let first = page.cost();
 
     page.drop_file(
@@ -134,14 +118,14 @@ fn a_dispatcher_is_asked_for_what_the_sheet_lacks_and_can_add_roads_and_a_plan()
     let page = Page::open("?time=0.1");
     page.paste(sheet);
     page.wait_for_text("error", "\"Due\" looks like time windows");
-    page.click("form button");
+    page.click("[data-testid=plan]");
     page.wait_for_text("error", "no depot is marked");
     page.type_into("[name=depot]", "<img src=x>");
-    page.click("form button");
+    page.click("[data-testid=plan]");
     page.wait_for_text("error", "no capacity");
     page.screenshot("asking");
     page.type_into("[name=capacity]", "5");
-    page.click("form button");
+    page.click("[data-testid=plan]");
     page.wait_for_value("phase", "done");
     assert_eq!(
         page.evaluate(
@@ -150,6 +134,7 @@ fn a_dispatcher_is_asked_for_what_the_sheet_lacks_and_can_add_roads_and_a_plan()
         "0 true"
     );
 
+    page.click("[data-testid=tab-plan]");
     page.scratch.write("same.tsv", &sheet.replace("Due", "Type").replace("\t\t\n", "\t\tdepot\n"));
     for extension in ["sol", "tour", "json", "csv", "geojson", "gpx", "svg"] {
         page.download(extension);
@@ -162,7 +147,7 @@ fn a_dispatcher_is_asked_for_what_the_sheet_lacks_and_can_add_roads_and_a_plan()
     page.drop_file("roads.csv", ";=1+1;<img src=x>;a,b\n=1+1;0;1;20\n<img src=x>;30;0;2\na,b;4;50;0\n");
     page.wait_for_value("cost", "7");
     page.pick(&page.scratch.path("plan.csv"));
-    page.wait_for_value("origin", "plan");
+    page.wait_for_text("verdict", "plan.csv is feasible");
 }
 
 #[test]
@@ -172,12 +157,13 @@ fn options_apply_to_the_refused_file_and_a_run_without_a_plan_gives_way_to_the_l
     page.wait_for_value("cost", "12");
     page.drop_file("heavy.csv", "x,y,demand,capacity\n0,0,0,5\n1,0,6,\n2,0,6,\n3,0,6,\n");
     page.wait_for_text("error", "above the capacity 5");
-    page.click("summary");
     page.type_into("[name=capacity]", "10");
     page.type_into("[name=vehicles]", "2");
-    page.click("form button");
+    page.click("[data-testid=plan]");
     page.wait_for_text("error", "no plan with at most 2 vehicles");
     page.wait_for_text("name", "tour");
+    page.await_done();
+    page.click("[data-testid=tab-plan]");
     page.download("sol");
     assert_eq!(page.scratch.read("plan.sol").lines().last(), Some("Cost 12"));
 }

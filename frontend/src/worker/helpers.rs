@@ -4,8 +4,8 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use frontend::link::{Link, scope};
-use frontend::{Answer, Errand, Source};
+use crate::link::{Link, scope};
+use crate::{Answer, Errand, Source};
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::future::{Either, select};
@@ -35,14 +35,14 @@ impl Helper {
         let helper = Self { link: Rc::default(), has_joined: Rc::default(), reports };
         let (link, has_joined) = (Rc::downgrade(&helper.link), helper.has_joined.clone());
         let hear = move |answer| match answer {
-            Some(Answer::Loaded) => {
+            Ok(Answer::Loaded) => {
                 if let Some(link) = link.upgrade().as_deref().and_then(OnceCell::get) {
                     link.send(&Errand::Join(source.clone(), seat));
                 }
             }
-            Some(Answer::Joined) => has_joined.set(true),
-            Some(Answer::Report(report)) => drop(sender.unbounded_send(Some(report))),
-            None => drop(sender.unbounded_send(None)),
+            Ok(Answer::Joined) => has_joined.set(true),
+            Ok(Answer::Report(report)) => drop(sender.unbounded_send(Some(report))),
+            Err(_) => drop(sender.unbounded_send(None)),
         };
         helper.link.set(Link::spawn("helper", hear).ok()?).ok()?;
         Some(helper)
@@ -61,15 +61,8 @@ impl Helpers {
         Self((1..workers.unwrap_or(usual)).map_while(|seat| Helper::spawn(source.clone(), seat)).collect())
     }
 
-    /// Waits until all have loaded, or it is plain that one will not.
-    pub async fn await_all(&self) {
-        const PAUSE_MS: u32 = 10;
-        for _ in 0..4 * PATIENCE_MS / PAUSE_MS {
-            if self.0.iter().all(|helper| helper.has_joined.get()) {
-                return;
-            }
-            TimeoutFuture::new(PAUSE_MS).await;
-        }
+    pub fn have_joined(&self) -> bool {
+        self.0.iter().all(|helper| helper.has_joined.get())
     }
 
     /// With the one that leads.
