@@ -15,7 +15,7 @@ use crate::program::{Scratch, target};
 use crate::site::Site;
 
 /// Only there to end a test that hangs. WebGPU's software adapter is very slow.
-const PATIENCE: Duration = Duration::from_secs(40);
+const PATIENCE: Duration = Duration::from_secs(240);
 
 pub struct Page {
     pub scratch: Scratch,

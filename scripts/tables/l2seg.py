@@ -128,6 +128,12 @@ def controls(bench: Bench) -> None:
         rows.append(
             [search, *(gain(plain, t, CONTROL_SECONDS) for t in [learned, *others])]
         )
+    # The closest rival, also on the larger sizes.
+    for size in SIZES[1:] if bench.lkh else []:
+        plain, learned = bench.pair("lkh", size)
+        [longest] = bench.run(clustered(size), CONTROL_SECONDS, "lkh", ["longest"])
+        gains = [gain(plain, t, CONTROL_SECONDS) for t in (learned, longest)]
+        rows.append([f"lkh, {size}", gains[0], "", "", gains[1], ""])
     print_table([f"gain at {CONTROL_SECONDS} s, %", *RULES[1:]], rows)
 
 

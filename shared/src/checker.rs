@@ -69,6 +69,12 @@ impl CheckedPlan {
         &self.plan.routes
     }
 
+    /// The order of the routes is nothing to the check.
+    pub fn sorted_by_key(mut self, key: impl Fn(&[Node]) -> i64) -> Self {
+        self.plan.routes.sort_by_cached_key(|route| key(route));
+        self
+    }
+
     pub fn cost(&self) -> f64 {
         self.cost
     }

@@ -19,6 +19,7 @@ fn columns_are_given_their_uses_and_a_bad_cell_is_mended_beside_its_error() {
         page.evaluate("document.querySelector('.fault').previousElementSibling.firstChild.textContent"),
         "5"
     );
+    assert_eq!(page.value("cost"), None);
     page.screenshot("preview");
     page.set("[aria-label='East, row 5']", "4");
     page.wait_for_text("error", "no capacity");
@@ -53,6 +54,17 @@ fn stops_are_added_and_removed_and_the_search_goes_on_from_the_plan() {
         page.await_done();
         assert_eq!(page.cost(), cost);
     }
+}
+
+#[test]
+fn two_quick_removals_take_the_rows_that_were_clicked() {
+    let page = Page::open("?time=0.1");
+    page.drop_file("day.csv", RECTANGLE);
+    page.await_done();
+    page.click("[data-testid=tab-stops]");
+    page.evaluate("(async () => { for (const row of [3, 4]) { document.querySelector(`[aria-label='Remove row ${row}']`).click(); await 0; await 0 } })()");
+    page.await_done();
+    assert_eq!(page.cost(), 6.0);
 }
 
 #[test]

@@ -44,6 +44,24 @@ fn a_reload_restores_the_work_which_no_sample_replaces_until_it_is_cleared() {
 }
 
 #[test]
+fn neither_answering_a_links_question_nor_a_bad_file_touches_the_users_work() {
+    let page = Page::open("?time=0.1");
+    page.drop_file("day.csv", RECTANGLE);
+    page.await_done();
+    let own = || page.evaluate(&format!("localStorage.getItem('{OWN_KEY}')"));
+    let before = own();
+    page.host("asks.csv", "X,Y,Demand\n0,0,0\n5,0,1\n".into());
+    page.visit("#instance=asks.csv");
+    page.wait_for_text("error", "no capacity");
+    page.type_into("[name=capacity]", "1");
+    page.click("[data-testid=plan]");
+    page.wait_for_value("cost", "10");
+    page.drop_file("junk.csv", "?");
+    page.wait_for_text("error", "junk.csv");
+    assert!(before.is_string() && own() == before);
+}
+
+#[test]
 fn work_saved_in_version_1_opens_whole_and_a_newer_version_is_left_alone() {
     let page = Page::open("?time=0.1");
     let store = |text: &str| {
@@ -87,7 +105,7 @@ fn full_or_blocked_storage_does_no_harm() {
 
 #[test]
 fn after_a_crash_the_search_goes_on_from_the_best_plan() {
-    let page = Page::open("?time=100000");
+    let page = Page::open("?time=100000&search=lns");
     tamper_with_workers(
         &page,
         "globalThis.trap = new BroadcastChannel('crash'); trap.onmessage = () => { throw new Error('crash') };",
@@ -95,7 +113,7 @@ fn after_a_crash_the_search_goes_on_from_the_best_plan() {
     page.scratch.succeed("generate --stops 300 --output a.vrp");
     page.pick(&page.scratch.path("a.vrp"));
     page.wait_for_value("phase", "improving");
-    let first = page.cost();
+    let first = page.scratch.solved_cost("a.vrp --decode greedy --search none");
     let before = wait_until("a better plan", || Some(page.cost()).filter(|&cost| cost < first));
     page.evaluate("new BroadcastChannel('crash').postMessage(0)");
     page.wait_for_text("error", "The solver crashed");

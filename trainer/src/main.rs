@@ -18,8 +18,8 @@ mod solve;
 mod source;
 mod train;
 
-use std::io;
 use std::process::ExitCode;
+use std::{env, io};
 
 use clap::Parser;
 use neural::weights::WeightsError;
@@ -44,16 +44,21 @@ enum Command {
     Models(shipped::Models),
 }
 
-/// Burn loads an optimiser's state onto its default device, which is a GPU even where there is none.
-/// Remove this once loading takes a device.
-#[allow(unsafe_code, reason = "burn offers no other way")]
-fn make_the_cpu_burns_default() {
-    // SAFETY: no other thread has started.
-    unsafe { std::env::set_var("BURN_DEVICE", "flex") };
+#[allow(unsafe_code, reason = "the libraries offer no other way")]
+fn prepare_the_environment() {
+    // Burn loads an optimiser's state onto its default device, which is a GPU even where there is none.
+    // Remove this once loading takes a device.
+    let default_device = Some(("BURN_DEVICE", "flex"));
+    // Without a desktop, the graphics drivers would print errors while we look for a GPU.
+    let desktop = Some(("XDG_RUNTIME_DIR", "/nonexistent")).filter(|(name, _)| env::var_os(name).is_none());
+    for (name, value) in [default_device, desktop].into_iter().flatten() {
+        // SAFETY: no other thread has started.
+        unsafe { env::set_var(name, value) };
+    }
 }
 
 fn main() -> ExitCode {
-    make_the_cpu_burns_default();
+    prepare_the_environment();
     let outcome = match Command::parse() {
         Command::Solve(command) => command.run(),
         Command::Check(command) => command.run(),

@@ -163,13 +163,13 @@ impl Networks {
                 selector.map_err(|error| give_up("selector", error)).map_or(Search::Lns, Search::L2d)
             }
         };
-        let is_learned = choices.segment == SegmentChoice::Learned
-            || choices.segment == SegmentChoice::Auto && search.gains_by_segments(instance);
-        let segmenter = if is_learned {
-            self.segmenter().await.map_err(|error| give_up("segmenter", error)).ok()
-        } else {
-            None
+        let rule = match choices.segment {
+            SegmentChoice::Auto => search.best_rule(instance),
+            SegmentChoice::Learned => {
+                self.segmenter().await.map_err(|error| give_up("segmenter", error)).ok().map(Rule::Learned)
+            }
+            SegmentChoice::None => None,
         };
-        Method { search, rule: segmenter.map(Rule::Learned) }
+        Method { search, rule }
     }
 }

@@ -5,7 +5,7 @@ use neural::weights::{Header, Role};
 use shared::checker::{CheckedPlan, check};
 use shared::formats::read_plan;
 use shared::instance::{Instance, Load};
-use shared::patterns::{ElitePatterns, Standing};
+use shared::patterns::{ElitePatterns, Standing, Window};
 use shared::plan::{Plan, arcs, route_length};
 use shared::refusal::Refusal;
 
@@ -58,17 +58,18 @@ pub fn rival(file: &NamedBytes, instance: &Instance) -> Result<Rival, Refusal> {
 
 /// `length` is the paper's K.
 pub fn patterns(instance: &Instance, rollout: &Plan, elite: &Plan, length: usize) -> Patterns {
-    let elite = ElitePatterns::new(instance, elite, length.max(2), instance.is_symmetric());
+    let length = length.max(2);
+    let elite = ElitePatterns::new(instance, elite, length, instance.is_symmetric());
     let routes: Vec<Vec<Edge>> = rollout.routes.iter().map(|stops| arcs(instance, stops).collect()).collect();
     let marks = [Standing::Superior, Standing::Inferior].map(|standing| elite.mark(rollout, standing));
     let marked = marks.each_ref().map(|marks| {
-        let edges = marks.windows().iter().flat_map(|window| {
-            let route = &routes[window.route];
-            (window.start..window.start + length.max(2) - 1).map(|at| route[at % route.len()])
-        });
-        let mut edges: Vec<_> = edges.collect();
-        edges.sort_unstable();
-        edges.dedup();
+        // Each once, and in the order of the routes, which is the quickest to draw.
+        let (mut edges, mut covered_until) = (Vec::new(), (0, 0));
+        for &Window { route, start } in marks.windows() {
+            let (first, end) = (covered_until.max((route, start)).1, start + length - 1);
+            edges.extend((first..end).map(|at| routes[route][at % routes[route].len()]));
+            covered_until = (route, end);
+        }
         edges
     });
     Patterns { rollout: rollout.clone(), marked, windows: marks.map(|marks| marks.windows().len()) }

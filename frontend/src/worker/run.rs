@@ -10,6 +10,7 @@ use shared::event::{Event, Origin};
 use shared::formats::{Benchmark, ExportFormat, Loaded, Summary, driver_rows, export};
 use shared::instance::{Geometry, Instance, Metric};
 use shared::plan::Plan;
+use shared::search::sectors::bearing;
 
 use super::helpers::Helpers;
 use super::inputs::{self, Given};
@@ -183,9 +184,9 @@ impl Run {
     fn spent(&self) -> f64 {
         match self.budget {
             _ if self.is_stopped => 1.0,
-            Some(seconds) if self.phase == Phase::Improving => {
-                (now() - self.search_started) / seconds.max(1e-9)
-            }
+            // The clock may not have moved yet.
+            Some(0.0) if self.phase == Phase::Improving => 1.0,
+            Some(seconds) if self.phase == Phase::Improving => (now() - self.search_started) / seconds,
             _ => 0.0,
         }
     }
@@ -220,7 +221,9 @@ impl Run {
         let is_due = self.has_improved && self.shown.as_ref().is_none_or(|(_, sent)| now() > sent + pause);
         let mut better = None;
         if is_due || self.solver.is_done() {
-            let best = self.solver.best()?;
+            // Around the depot, so that neighbours differ in colour and a route keeps its own as the plan improves.
+            let best =
+                self.solver.best()?.sorted_by_key(|stops| bearing(&self.instance, stops.iter().copied()));
             better = Some(portrayal::shown(&self.instance, &best));
             self.first_plan.get_or_insert_with(|| best.plan().clone());
             (self.shown, self.has_improved) = (Some((best, now())), false);

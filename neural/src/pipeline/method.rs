@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use shared::delegation::Backbone;
-use shared::instance::{Geometry, Instance, Metric, Problem};
+use shared::instance::{Instance, Problem};
 
 use super::rule::Rule;
 use crate::guide::Selector;
@@ -26,20 +26,16 @@ pub enum Search {
 }
 
 impl Search {
-    /// Whether the shipped segmenter saves time, as measured in docs/l2seg.md.
-    pub fn gains_by_segments(&self, instance: &Instance) -> bool {
+    /// The rule that measured fastest, as in docs/l2seg.md. Our own search gains by none.
+    pub fn best_rule(&self, instance: &Instance) -> Option<Rule> {
         let load: f64 = instance.stops().map(|stop| instance.demand(stop) as f64).sum();
         let stops = instance.stops().len();
         let route_stops = stops as f64 * instance.limits().capacity as f64 / load.max(1.0);
-        let is_like_its_labels = instance.problem() == Problem::Cvrp
-            && matches!(instance.distances().geometry(), Geometry::Coordinates(Metric::Euclidean, _))
-            && instance.limits().route_length.is_none();
-        match self {
-            _ if !is_like_its_labels || stops < LEAST_SEGMENTED_STOPS => false,
-            Self::Anneal => false,
-            Self::Lns | Self::L2d(_) => route_stops >= LEAST_SEGMENTED_ROUTE,
-            Self::External(_) => true,
-        }
+        let is_as_measured = instance.problem() == Problem::Cvrp
+            && instance.distances().has_coordinates()
+            && stops >= LEAST_SEGMENTED_STOPS
+            && route_stops >= LEAST_SEGMENTED_ROUTE;
+        (matches!(self, Self::External(_)) && is_as_measured).then_some(Rule::Longest)
     }
 }
 

@@ -9,7 +9,7 @@ const LEAST_STOPS: usize = 1000;
 const LEAST_ROUTES: usize = 20;
 
 /// A key that sorts groups of stops by their direction from the depot.
-pub(super) fn bearing(instance: &Instance, stops: impl Iterator<Item = Node> + Clone) -> i64 {
+pub fn bearing(instance: &Instance, stops: impl Iterator<Item = Node> + Clone) -> i64 {
     let points = instance.points();
     let offset =
         |axis: usize| stops.clone().map(|stop| points[stop][axis] - points[DEPOT][axis]).sum::<f64>();

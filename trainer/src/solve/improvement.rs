@@ -84,9 +84,7 @@ impl Improvement {
         let rule = match self.segment {
             SegmentChoice::None => None,
             SegmentChoice::Auto if !self.searches() => None,
-            SegmentChoice::Auto if !models.has(Role::Segmenter) && !search.gains_by_segments(instance) => {
-                None
-            }
+            SegmentChoice::Auto if !models.has(Role::Segmenter) => search.best_rule(instance),
             _ if !self.searches() => {
                 Err(Refusal::new("--segment is for a search, and --search is none", "Leave one of them out"))?
             }

@@ -62,10 +62,10 @@ impl Picture<'_> {
                 run.patterns.iter().for_each(|patterns| self.patterns(patterns, &best.plan, pane == 1))
             }
             (Layer::Segments, _, Some(best)) => {
-                self.painter.lines(
-                    self.edges(best.plan.routes.iter()).filter(|&edge| !self.is_at_depot(edge)),
-                    Pen::new(NEUTRAL, 0.7, 0.8),
-                );
+                if !self.painter.is_crowded {
+                    let edges = self.edges(best.plan.routes.iter()).filter(|&edge| !self.is_at_depot(edge));
+                    self.painter.lines(edges, Pen::new(NEUTRAL, 0.7, 0.8));
+                }
                 run.segmentation.iter().flatten().for_each(|segmentation| self.segments(segmentation));
             }
             (Layer::Rival, 0, Some(best)) => {
@@ -168,9 +168,15 @@ impl Picture<'_> {
         let inner = |edges: &'_ [Edge]| {
             edges.iter().copied().filter(|&edge| !self.is_at_depot(edge)).collect::<Vec<_>>()
         };
-        self.strokes(&edges, Pen::new(NEUTRAL, 0.7, 0.8), true);
+        // Each of the rollout's edges is in one pattern or another.
+        if is_elite || !self.painter.is_crowded {
+            self.strokes(&edges, Pen::new(NEUTRAL, 0.7, 0.8), true);
+        }
         if !is_elite {
-            self.painter.lines(inner(negative), Pen { is_dashed: true, ..Pen::new(WARM, 1.2, 1.0) });
+            self.painter.lines(
+                inner(negative),
+                Pen { is_dashed: !self.painter.is_crowded, ..Pen::new(WARM, 1.2, 1.0) },
+            );
         }
         self.painter.lines(inner(positive), Pen::new(COOL, 1.8, 1.0));
         self.title(if is_elite { "Elite: the best plan" } else { "Rollout: the first plan" });

@@ -68,7 +68,7 @@ pub fn Method(Props { choices, models, send }: &Props) -> Html {
             ) }
             { group(
                 "Segments", "segment", Some(choices.segment),
-                "L2Seg predicts which edges will stay, and the search spends its time on the rest. Auto uses it only where it measured faster.",
+                "L2Seg predicts which edges will stay, and the search spends its time on the rest. It has not made these searches faster, so Auto leaves it off.",
                 &choose.reform(move |segment| Choices { segment, ..choices }),
             ) }
             <div class="fields">

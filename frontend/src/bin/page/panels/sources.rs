@@ -9,13 +9,8 @@ use yew::{Callback, Event, Html, Properties, TargetCast, component, html, use_mu
 use crate::message::{Action, Message};
 
 /// It is being solved when a new visitor arrives.
-pub const OPENING_SAMPLE: Sample = Sample {
-    problem: Problem::Cvrp,
-    distribution: Distribution::Clustered,
-    stops: 400,
-    capacity: None,
-    seed: 0,
-};
+pub const OPENING_SAMPLE: Sample =
+    Sample { problem: Problem::Cvrp, distribution: Distribution::Long, stops: 400, capacity: None, seed: 2 };
 
 type Kind = (Problem, Distribution, usize);
 

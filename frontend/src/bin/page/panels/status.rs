@@ -8,7 +8,7 @@ use yew::{Html, html};
 use super::chart::chart;
 use crate::app::App;
 use crate::message::{Action, Message};
-use crate::numbers::{counted, localised};
+use crate::numbers::{counted, localised, rough};
 use crate::run_view::RunView;
 
 pub fn status(app: &App) -> Html {
@@ -17,7 +17,7 @@ pub fn status(app: &App) -> Html {
     let (phase_key, phase) = match run.map(|run| run.phase) {
         None if app.session.is_reading() => ("constructing", "Reading"),
         None => {
-            return html! { <section class="status"><p class="quiet">{ "Drop a file anywhere, or choose a sample." }</p></section> };
+            return html! { <section class="status"><p class="quiet">{ "There is no plan yet. Drop a file anywhere, or choose a sample." }</p></section> };
         }
         Some(Phase::Constructing | Phase::Waiting) => ("constructing", "Constructing"),
         Some(Phase::Improving) => ("improving", "Improving"),
@@ -28,6 +28,7 @@ pub fn status(app: &App) -> Html {
         .and_then(|run| run.scene.benchmark.as_ref())
         .zip(cost)
         .map(|(benchmark, cost)| benchmark.gap(cost));
+    let is_in_kilometres = run.is_some_and(|run| run.scene.is_in_kilometres);
     let is_done = phase_key == "done";
     let action = if is_done { "Continue" } else { "Stop" };
     let onclick = app
@@ -42,8 +43,8 @@ pub fn status(app: &App) -> Html {
             <div class="row">
                 <p class="cost">
                     <span class="unseen">{ "Cost " }</span>
-                    <strong data-testid="cost" data-value={cost.map(|cost| cost.to_string())}>{ cost.map_or("–".into(), localised) }</strong>
-                    if run.is_some_and(|run| run.scene.is_in_kilometres) { { " km" } }
+                    <strong data-testid="cost" data-value={cost.map(|cost| cost.to_string())}>{ cost.map_or("–".into(), if is_in_kilometres { rough } else { localised }) }</strong>
+                    if is_in_kilometres { { " km" } }
                 </p>
                 // One button for both, so that it keeps the focus.
                 <button class={if is_done { "" } else { "primary" }} data-testid={action.to_lowercase()} disabled={is_done && cost.is_none()} {onclick}>

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use frontend::link::Fault;
-use frontend::{Choices, Input, Reply, Scene, Source};
+use frontend::{Choices, Input, Reply, Request, Scene, Source};
 
 use super::Session;
 use crate::browser;
+use crate::panels::OPENING_SAMPLE;
 use crate::run_view::{Provenance, RunView};
 
 impl Session {
@@ -32,6 +33,11 @@ impl Session {
                 if let Some(subject) = subject {
                     let provenance = self.provenance_of(&subject.source);
                     self.adopt(subject, Some(refusal), provenance);
+                    // Nobody asked for it, and its plan must not pass for that of the refused file.
+                    if self.run.take_if(|run| run.provenance == Provenance::Sample(OPENING_SAMPLE)).is_some()
+                    {
+                        self.send(Request::Stop);
+                    }
                 }
             }
             (Reply::Answered, _) => {
