@@ -125,7 +125,7 @@ fn bad_input_exits_with_2_before_any_search_and_loses_nothing() {
         ("a.vrp --output a.gpx", "needs latitude and longitude"),
         ("a.vrp --start yesterday.sol --output yesterday.sol", "it is one of the input files"),
         ("a.vrp --decode greedy --rollouts 9", "greedy decoding makes one rollout"),
-        ("a.vrp --start savings --device gpu", "are for the policy"),
+        ("a.vrp --start savings --device gpu", "this solve uses none"),
         ("a.vrp --start junk", "junk: the file is not a plan"),
         ("a.vrp --model junk", "junk: this is not a weights file"),
         (&format!("a.vrp --model {tsp_weights}"), "the weights are a TSP policy"),

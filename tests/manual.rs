@@ -10,7 +10,8 @@ use crate::training::shortened;
 const NOT_THE_PROGRAM: [&str; 7] =
     ["scripts/", "cargo ", "pip install", "python3 scripts/tables/", "python3 -m http.server", "cp ", "cd "];
 /// They make a command quick, or fill in what the reader would.
-const REPLACEMENTS: [(&str, &str); 6] = [
+const REPLACEMENTS: [(&str, &str); 7] = [
+    ("train quick", "train models/quick.toml"),
     ("target/release/routeloom", "routeloom"),
     ("--count 2000", "--count 2"),
     ("--time 1,3,10", "--time 0.1"),
@@ -54,8 +55,10 @@ fn every_documented_command_works() {
     let pages = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut count = 0;
     for path in pages.filter(|path| path.extension().unwrap() == "md").chain([root().join("README.md")]) {
-        let scratch = furnished();
-        for command in commands(&fs::read_to_string(&path).unwrap()) {
+        let page = fs::read_to_string(&path).unwrap();
+        // Whoever installs the program has nothing else.
+        let scratch = if path.ends_with("hosting.md") { Scratch::new() } else { furnished() };
+        for command in commands(&page) {
             let command = REPLACEMENTS.iter().fold(command, |command, (from, to)| command.replace(from, to));
             match command.strip_prefix("routeloom ") {
                 // `.ci/python` runs the peers' drivers.

@@ -40,6 +40,8 @@ pub enum Reply {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Subject {
     pub source: Source,
+    /// As `Source::pack` gives it.
+    pub packed: Option<Rc<str>>,
     /// If it is a spreadsheet.
     pub preview: Option<Preview>,
 }
@@ -72,7 +74,6 @@ pub struct Scene {
     pub notes: Vec<String>,
     pub formats: Vec<ExportFormat>,
     pub subject: Subject,
-    pub packed: Option<Rc<str>>,
     pub processor: Processor,
     pub origin: Origin,
     /// The job's, but changed so that weights that have just been given are used.

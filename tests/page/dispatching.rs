@@ -68,6 +68,35 @@ fn two_quick_removals_take_the_rows_that_were_clicked() {
 }
 
 #[test]
+fn a_half_mended_sheet_survives_a_reload_and_its_old_plan_is_marked() {
+    let page = Page::open("?time=0.1");
+    page.drop_file(
+        "day.csv",
+        &format!("{RECTANGLE}{}", (1..=9).map(|at| format!("D{at},0,0,0,\n")).collect::<String>()),
+    );
+    page.await_done();
+    page.click("[data-testid=tab-stops]");
+    page.set("[aria-label='Demand, row 14']", "50");
+    page.wait_for_text("row-error", "above the capacity");
+    page.reload();
+    page.wait_for_text("row-error", "above the capacity");
+    page.wait_for_text("outdated", "from before day.csv");
+    assert_eq!(
+        (page.cost(), page.evaluate("document.querySelectorAll('[data-testid=sheet-row]').length")),
+        (14.0, 13.into())
+    );
+    page.screenshot("outdated");
+
+    page.click("[data-testid=discard]");
+    page.reload();
+    page.await_done();
+    assert_eq!(
+        page.evaluate("document.querySelectorAll('[data-testid=outdated], [data-testid=error]').length"),
+        0
+    );
+}
+
+#[test]
 fn each_driver_gets_a_sheet_and_names_stay_text() {
     let page = Page::open("?time=0.1");
     page.drop_file("day.csv", &RECTANGLE.replace(",,9", ",,2").replace("C,", "=<i>C</i>,"));

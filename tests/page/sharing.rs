@@ -33,6 +33,8 @@ fn a_link_carries_the_instance_the_settings_and_the_seed() {
 #[test]
 fn a_bad_link_says_what_is_wrong() {
     let page = Page::open("?time=0.1");
+    page.drop_file("a.sol", "Route #1: 1 2\n");
+    page.wait_for_text("error", "Give the file of stops first");
     for (fragment, cause) in [
         ("#data=AAAA", "is damaged"),
         ("#search=fast", "the address has the search \"fast\""),
@@ -52,6 +54,7 @@ fn files_beside_the_page_are_fetched_and_another_host_only_with_consent() {
     page.host("demo/mine.safetensors", fs::read(root().join("models/pomo-cvrp.safetensors")).unwrap());
     page.visit("#instance=demo/day.csv&weights=demo/mine.safetensors");
     page.wait_for_value("cost", "14");
+    page.reload();
     page.await_script("document.body.innerText.includes('mine.safetensors holds POMO') || null");
 
     page.host("far.csv", RECTANGLE.replace("4,", "8,").replace(",3,", ",6,").into());

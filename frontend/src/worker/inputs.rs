@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use crate::{Input, NamedBytes, Source, Subject};
-use shared::formats::{self, Loaded, Preview, Role, write_instance};
+use shared::formats::{self, Loaded, PREVIEW_ROWS, Preview, Role, write_instance};
 use shared::generate::{Distribution, Sample};
 use shared::instance::Problem;
 use shared::refusal::{Place, Refusal};
@@ -77,36 +77,36 @@ impl Given {
                 let source = Self::of(other)?.source;
                 Source { matrix: matrix.or(source.matrix), ..source }
             }
-            (None, None) => return Err(Refusal::new("no instance is open", "Give the file of stops first")),
+            (None, None) => {
+                return Err(Refusal::new(
+                    "this is a plan or a road matrix, and no instance of yours is open",
+                    "Give the file of stops first, or with it",
+                ));
+            }
         };
         Ok(Self { source, plan, weights, is_only_a_plan })
     }
 }
 
-pub fn preview(source: &Source, first_row: usize) -> Option<Preview> {
-    formats::preview(source.instance.as_file(), source.matrix.is_some(), &source.options, |_| first_row)
+pub fn preview(source: &Source, first_row: impl FnOnce(&[Place]) -> usize) -> Option<Preview> {
+    formats::preview(source.instance.as_file(), source.matrix.is_some(), &source.options, first_row)
+}
+
+pub fn subject(source: &Source, first_row: impl FnOnce(&[Place]) -> usize) -> Subject {
+    Subject {
+        source: source.clone(),
+        packed: source.pack().map(Into::into),
+        preview: preview(source, first_row),
+    }
 }
 
 pub fn open(source: &Source) -> Result<Loaded, Box<Refused>> {
     source.read().map_err(|refusal| {
-        // Just above the row at fault, unless that is in sight anyway.
-        let first_row = |places: &[Place]| {
-            places
-                .iter()
-                .position(|&place| Some(place) == refusal.place)
-                .filter(|&row| row > 6)
-                .map_or(0, |row| row - 2)
-        };
+        let at_fault = |places: &[Place]| places.iter().position(|&place| Some(place) == refusal.place);
+        let first_row = |places: &[Place]| at_fault(places).unwrap_or(0).saturating_sub(PREVIEW_ROWS / 2);
         // A refused matrix is forgotten, or it would block every answer.
-        let subject = (refusal.file.as_deref() == Some(&source.instance.name)).then(|| Subject {
-            source: source.clone(),
-            preview: formats::preview(
-                source.instance.as_file(),
-                source.matrix.is_some(),
-                &source.options,
-                first_row,
-            ),
-        });
+        let subject =
+            (refusal.file.as_deref() == Some(&source.instance.name)).then(|| subject(source, first_row));
         Box::new(Refused { refusal, subject })
     })
 }

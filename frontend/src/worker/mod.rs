@@ -48,7 +48,7 @@ async fn serve(mut requests: UnboundedReceiver<Request>) {
                 reply(&Reply::Answered);
             }
             (Some(Request::Preview(source, first)), _) => {
-                reply(&Reply::Previewed(inputs::preview(&source, first)))
+                reply(&Reply::Previewed(inputs::preview(&source, |_| first)))
             }
             (Some(_), None) => {}
             (Some(Request::Proceed), Some(run)) => run.proceed(),

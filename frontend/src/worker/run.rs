@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Begin, Job, NamedBytes, Phase, Reply, Scene, SearchEffort, Step, Subject, Update};
+use crate::{Begin, Job, NamedBytes, Phase, Reply, Scene, SearchEffort, Step, Update};
 use gloo::timers::future::TimeoutFuture;
 use neural::pipeline::{Effort, SolveError, Solver, Start, default_iterations};
 use shared::checker::CheckedPlan;
@@ -95,8 +95,7 @@ impl Run {
                 .into_iter()
                 .filter(|format| format.check_suits(&instance).is_ok())
                 .collect(),
-            subject: Subject { source: given.source.clone(), preview: inputs::preview(&given.source, 0) },
-            packed: given.source.pack().map(Into::into),
+            subject: inputs::subject(&given.source, |_| 0),
             processor,
             origin: start.origin(),
             choices,

@@ -140,8 +140,12 @@ pub fn link(instance: &Linked, choices: &Choices) -> Option<String> {
     ))
 }
 
-/// So that a reload opens the saved work, and not the link that it began with.
-pub fn forget_instance() -> Result<(), JsValue> {
+/// So that a reload opens the saved work, and not the link that it began with. A link to hosted files
+/// stays until the user brings their own, because its weights are not saved.
+pub fn forget_instance(has_own: bool) -> Result<(), JsValue> {
+    if !has_own && read().is_ok_and(|address| !address.files.is_empty()) {
+        return Ok(());
+    }
     let url = Url::new(&window().location().href()?)?;
     url.set_hash("");
     ["sample", "data", "instance", "matrix", "plan", "weights"]

@@ -12,10 +12,9 @@ use yew::{Callback, Component, Context, Html, html};
 use crate::address::{self, Address, Linked};
 use crate::map::{Gesture, Layer, Map};
 use crate::message::{Action, Message};
-use crate::panels::{self, OPENING_SAMPLE, Tab};
+use crate::panels::{self, Tab};
 use crate::run_view::Provenance;
 use crate::session::Session;
-use crate::storage::Slot;
 use crate::{browser, playback};
 
 const TICK_MS: u32 = 30;
@@ -143,9 +142,8 @@ impl App {
                 Some(Linked::Packed(text)) => {
                     self.session.solve(Input::Packed(text), Begin::Build, Some(Provenance::Passing))
                 }
-                None if !is_opening
-                    || [Slot::Passing, Slot::Own].into_iter().any(|slot| self.session.restore(slot)) => {}
-                None => self.session.act(Action::Sample(OPENING_SAMPLE)),
+                None if is_opening => self.session.resume(self.awaiting_consent.is_empty()),
+                None => {}
             }
             if self.awaiting_consent.iter().all(browser::is_beside_the_page) {
                 self.fetch_linked(context, true);

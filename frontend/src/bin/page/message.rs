@@ -48,6 +48,7 @@ pub enum Action {
     SetOptions(Result<InstanceOptions, Refusal>),
     Edit(SheetEdit),
     UndoEdit,
+    DiscardUnplanned,
     SolveAgain,
     Continue,
     ContinueFromRival,

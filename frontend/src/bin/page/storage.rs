@@ -14,6 +14,8 @@ pub enum Slot {
     Own,
     /// A sample or a link. It holds one only while that is newer than the user's own.
     Passing,
+    /// The user's own sheet, while an error in it is being mended. It has no plan.
+    Draft,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,7 +62,11 @@ impl Slot {
         format!(
             "routeloom:{}:{}",
             path.trim_end_matches("index.html"),
-            if self == Self::Own { "own" } else { "passing" }
+            match self {
+                Self::Own => "own",
+                Self::Passing => "passing",
+                Self::Draft => "draft",
+            }
         )
     }
 
@@ -78,7 +84,7 @@ impl Slot {
     pub fn save(self, work: Saved) -> Result<(), Unsaved> {
         let is_beaten =
             self.load()?.is_some_and(|saved| saved.files == work.files && saved.cost <= work.cost);
-        if self == Self::Own && Self::Passing.load().is_ok() {
+        if self != Self::Passing && Self::Passing.load().is_ok() {
             Self::Passing.clear();
         }
         if is_beaten {

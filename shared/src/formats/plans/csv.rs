@@ -28,8 +28,13 @@ fn unguarded(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
 }
 
-/// `guarded` is applied to the user's own text.
-fn table(instance: &Instance, plan: &CheckedPlan, guarded: fn(&str) -> Cow<'_, str>) -> Vec<Vec<String>> {
+/// `guarded` is applied to the user's own text, and `rounded` to distances.
+fn table(
+    instance: &Instance,
+    plan: &CheckedPlan,
+    guarded: fn(&str) -> Cow<'_, str>,
+    rounded: fn(f64) -> f64,
+) -> Vec<Vec<String>> {
     let has_loads = instance.problem() == Problem::Cvrp;
     let is_on_globe = instance.degrees(0).is_some();
     let mut header = vec![ROUTE, ORDER, NAME];
@@ -72,7 +77,7 @@ fn table(instance: &Instance, plan: &CheckedPlan, guarded: fn(&str) -> Cow<'_, s
             if has_loads {
                 row.extend([instance.demand(node), load].map(|load| instance.amount(load).to_string()));
             }
-            row.push(short(distance).to_string());
+            row.push(rounded(distance).to_string());
             row.extend(instance.columns().iter().map(|column| guarded(&column.cells[node]).into_owned()));
             rows.push(row);
         }
@@ -82,11 +87,11 @@ fn table(instance: &Instance, plan: &CheckedPlan, guarded: fn(&str) -> Cow<'_, s
 
 /// The export's header and rows, to be printed and not opened in a spreadsheet.
 pub fn driver_rows(instance: &Instance, plan: &CheckedPlan) -> Vec<Vec<String>> {
-    table(instance, plan, |text| text.into())
+    table(instance, plan, |text| text.into(), |distance| (distance * 100.0).round() / 100.0)
 }
 
 pub fn write(Summary { instance, plan, .. }: Summary<'_>) -> String {
-    let rows = table(instance, plan, guarded);
+    let rows = table(instance, plan, guarded, short);
 
     // Without the byte-order mark, Excel reads accents in another encoding.
     let mut writer = csv::Writer::from_writer(Vec::from("\u{feff}"));

@@ -24,7 +24,8 @@ pub struct Preview {
     pub rows: Vec<(usize, Place, Vec<String>)>,
 }
 
-/// `None` unless the file is a sheet with a header. `first_row` chooses by the places of all rows.
+/// `None` unless the file is a sheet with a header. `first_row` chooses by the places of all
+/// rows, and gives way if too few would follow.
 pub fn preview(
     file: File<'_>,
     has_matrix: bool,
@@ -40,7 +41,7 @@ pub fn preview(
     let width = table.header.cells.len().min(MOST_COLUMNS);
     let cells = |row: &Row| (0..width).map(|column| row.cell(column).to_owned()).collect();
     let first_row = first_row(&table.rows.iter().map(|row| row.place).collect::<Vec<_>>())
-        .min(table.rows.len().saturating_sub(1));
+        .min(table.rows.len().saturating_sub(PREVIEW_ROWS));
     Some(Preview {
         header_place: table.header.place,
         header: cells(&table.header),

@@ -25,8 +25,12 @@ fn input(field: &NodeRef) -> Option<HtmlInputElement> {
 fn parsed<T>(field: &NodeRef, name: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>, Refusal> {
     let text = input(field).map(|input| input.value()).filter(|text| !text.trim().is_empty());
     text.map(|text| {
-        parse(text.trim())
-            .ok_or_else(|| Refusal::new(format!("the {name} is {}", quote(&text)), "Write a plain number"))
+        parse(text.trim()).ok_or_else(|| {
+            Refusal::new(
+                format!("the {name} is {}", quote(&text)),
+                "Write a plain number, such as 1000 or 8.5",
+            )
+        })
     })
     .transpose()
 }

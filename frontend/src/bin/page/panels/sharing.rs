@@ -13,7 +13,7 @@ use crate::run_view::{Provenance, RunView};
 fn link_to(run: &RunView) -> Option<String> {
     let instance = match run.provenance {
         Provenance::Sample(sample) => Linked::Sample(sample),
-        Provenance::Own | Provenance::Passing => Linked::Packed(run.scene.packed.clone()?),
+        Provenance::Own | Provenance::Passing => Linked::Packed(run.scene.subject.packed.clone()?),
     };
     address::link(&instance, &run.scene.choices)
 }
@@ -30,7 +30,7 @@ pub fn sharing(app: &App) -> Html {
                 <p class="quiet">
                     { if carries_stops { "It holds your whole file, with the settings and the seed. " } else { "It holds the sample, the settings and the seed. " } }
                     { "They are in its fragment, which browsers do not send to any server." }
-                    { if app.session.models.is_empty() { "" } else { " Your own weights are not in it." } }
+                    { if app.session.models.is_empty() { "" } else { " To add your own weights, host them beside the page and append &weights=FILE." } }
                 </p>
             } else {
                 <p class="quiet">{ "This instance is too large for a link. Host its file beside the page, and name it with #instance=FILE." }</p>

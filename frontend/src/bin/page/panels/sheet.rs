@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use frontend::{Request, Subject};
+use gloo::utils::document;
 use shared::formats::{ColumnUse, PREVIEW_ROWS, Preview, SheetEdit};
 use shared::refusal::{Place, Refusal};
 use web_sys::{HtmlInputElement, HtmlSelectElement};
@@ -46,6 +47,11 @@ struct Editor<'a> {
 pub fn Sheet(Props { subject, refusal, epoch, send }: &Props) -> Html {
     let width = subject.preview.as_ref().map_or(0, |preview| preview.header.len());
     let new_cells = use_memo(width, |&width| (0..width).map(|_| NodeRef::default()).collect::<Vec<_>>());
+    use_effect_with(refusal.clone(), |_| {
+        if let Ok(Some(fault)) = document().query_selector(".sheet .fault") {
+            fault.scroll_into_view_with_bool(false);
+        }
+    });
     let Some(preview) = &subject.preview else {
         return html! {
             <p class="quiet">

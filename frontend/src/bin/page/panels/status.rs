@@ -51,6 +51,12 @@ pub fn status(app: &App) -> Html {
                     { action }
                 </button>
             </div>
+            if let Some(file) = app.session.unplanned().filter(|_| run.is_some()) {
+                <div class="notice alarm">
+                    <p data-testid="outdated">{ format!("This plan and its exports are from before {file} was given or last changed.") }</p>
+                    <button data-testid="discard" onclick={app.send.reform(|_| Message::Act(Action::DiscardUnplanned))}>{ "Go back to it" }</button>
+                </div>
+            }
             if let Some(gap) = gap {
                 <p><strong data-testid="gap">{ format!("{gap:+.2}%") }</strong>{ " from the best known" }</p>
             }

@@ -34,6 +34,7 @@ impl Session {
             Action::SetOptions(Err(refusal)) => self.alert = Some(refusal.to_string()),
             Action::Edit(edit) => self.edit(Some(edit)),
             Action::UndoEdit => self.edit(None),
+            Action::DiscardUnplanned => self.discard_unplanned(),
             Action::SolveAgain => self.solve_again(),
             Action::Continue => self.continue_from(RunView::best_in_positions),
             Action::ContinueFromRival => {

@@ -1,9 +1,10 @@
 //! When the session is saved, and how it comes back.
 
-use frontend::{Begin, Input, Phase};
+use frontend::{Begin, Input, Phase, Subject};
 use shared::plan::Plan;
 
 use super::Session;
+use crate::message::Action;
 use crate::panels::OPENING_SAMPLE;
 use crate::run_view::{Provenance, RunView};
 use crate::storage::{Saved, Slot, Unsaved};
@@ -35,18 +36,48 @@ impl Keeping {
     }
 
     pub(super) fn clear(&mut self) {
-        [Slot::Own, Slot::Passing].into_iter().for_each(Slot::clear);
+        [Slot::Own, Slot::Passing, Slot::Draft].into_iter().for_each(Slot::clear);
         (self.fault, self.own, self.is_paused) = (None, None, true);
     }
 }
 
 impl Session {
     /// Returns whether the slot held anything.
-    pub fn restore(&mut self, slot: Slot) -> bool {
+    pub(super) fn restore(&mut self, slot: Slot) -> bool {
         let Ok(Some(Saved { files, routes, .. })) = slot.load() else { return false };
         let provenance = if slot == Slot::Own { Provenance::Own } else { Provenance::Passing };
         self.solve(Input::Packed(files), Begin::Restore(Plan { routes }), Some(provenance));
         true
+    }
+
+    /// Opens the newest saved work, or else the sample, and then any sheet that was being mended.
+    pub fn resume(&mut self, wants_draft: bool) {
+        if self.restore(Slot::Passing) {
+            return;
+        }
+        if !self.restore(Slot::Own) {
+            self.act(Action::Sample(OPENING_SAMPLE));
+        }
+        if let (true, Ok(Some(draft))) = (wants_draft, Slot::Draft.load()) {
+            self.solve(Input::Packed(draft.files), Begin::Build, Some(Provenance::Own));
+        }
+    }
+
+    /// A refused file is worth keeping once the user has put work into it.
+    pub(super) fn keep_draft(&mut self, subject: &Subject, is_refused: bool) {
+        match &subject.packed {
+            _ if !is_refused => Slot::Draft.clear(),
+            Some(files) if subject.source.options != Default::default() => {
+                let draft = Saved {
+                    name: subject.source.instance.name.clone(),
+                    files: files.clone(),
+                    routes: Vec::new(),
+                    cost: 0.0,
+                };
+                self.keeping.fault = Slot::Draft.save(draft).err();
+            }
+            _ => {}
+        }
     }
 
     pub(super) fn save_if_due(&mut self) {
@@ -77,13 +108,19 @@ impl Session {
             routes: run.in_positions(&best.plan).routes,
             cost: best.cost,
         };
-        self.keeping.fault =
-            run.scene.packed.clone().ok_or(Unsaved::Full).and_then(|files| slot.save(work(files))).err();
+        self.keeping.fault = run
+            .scene
+            .subject
+            .packed
+            .clone()
+            .ok_or(Unsaved::Full)
+            .and_then(|files| slot.save(work(files)))
+            .err();
         (self.keeping.last_saved, self.keeping.has_news) = (browser::now(), false);
         if self.keeping.fault.is_none() {
             self.keeping.own = Some(name).filter(|_| slot == Slot::Own).or(self.keeping.own.take());
             // If the address cannot be changed, a reload opens the link again.
-            drop(address::forget_instance());
+            drop(address::forget_instance(slot == Slot::Own));
         }
     }
 }

@@ -132,8 +132,12 @@ impl Session {
             .desk
             .as_ref()
             .filter(|desk| may_mend && desk.refusal.is_some() && desk.subject.preview.is_some());
-        let other =
-            refused.map(|desk| Input::Source(desk.subject.source.clone())).or_else(|| self.current_input());
+        // A plan or a matrix cannot be meant for a sample that nobody asked for.
+        let is_unasked =
+            self.pending.back().map_or(self.run.as_ref().map(|run| run.provenance), |job| job.provenance)
+                == Some(Provenance::Sample(OPENING_SAMPLE));
+        let shown = self.current_input().filter(|_| !is_unasked || files.iter().all(NamedBytes::is_weights));
+        let other = refused.map(|desk| Input::Source(desk.subject.source.clone())).or(shown);
         self.solve(Input::Files(files.into(), other.map(Box::new)), Begin::Build, Some(provenance));
     }
 

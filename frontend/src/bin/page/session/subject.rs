@@ -23,8 +23,7 @@ impl Session {
         let is_source = |input: &Input| matches!(input, Input::Source(_));
         let Some(job) = self.pending.front().filter(|job| job.is_new_work) else { return };
         let Some(desk) = &self.desk else {
-            self.desk = Some(Desk { subject: subject.into(), refusal, epoch: 0, provenance });
-            return;
+            return self.lay_out(Desk { subject: subject.into(), refusal, epoch: 0, provenance });
         };
         let is_same_file = desk.subject.source.instance == subject.source.instance;
         // A later job holds later edits, and solving the run again must not discard a half-mended sheet.
@@ -45,7 +44,33 @@ impl Session {
             subject.preview = desk.subject.preview.clone();
             self.send(Request::Preview(subject.source.clone(), first_row));
         }
-        self.desk = Some(Desk { subject: subject.into(), refusal, epoch, provenance });
+        self.lay_out(Desk { subject: subject.into(), refusal, epoch, provenance });
+    }
+
+    fn lay_out(&mut self, desk: Desk) {
+        if desk.provenance == Provenance::Own {
+            self.keep_draft(&desk.subject, desk.refusal.is_some());
+        }
+        self.desk = Some(desk);
+    }
+
+    /// The subject's file, if the plan on show is not for the subject as it now stands.
+    pub fn unplanned(&self) -> Option<&str> {
+        let (source, run) = (&self.desk.as_ref()?.subject.source, self.run.as_ref()?);
+        (source != run.source()).then_some(&source.instance.name)
+    }
+
+    /// Makes the run's instance the subject again.
+    pub(super) fn discard_unplanned(&mut self) {
+        if let (Some(run), Some(desk)) = (&self.run, &self.desk) {
+            self.alert = None;
+            self.lay_out(Desk {
+                subject: run.scene.subject.clone().into(),
+                refusal: None,
+                epoch: desk.epoch + 1,
+                provenance: run.provenance,
+            });
+        }
     }
 
     /// The subject changes at once, so that a second change need not wait for the answer to the first.
@@ -64,7 +89,7 @@ impl Session {
     /// `None` undoes the last edit.
     pub(super) fn edit(&mut self, edit: Option<SheetEdit>) {
         self.desk.iter_mut().for_each(|desk| desk.epoch += usize::from(edit.is_none()));
-        let changed = self.change_subject(|Subject { source, preview }| {
+        let changed = self.change_subject(|Subject { source, preview, .. }| {
             // The rows on show must be counted as the next edit will count them.
             match (&edit, preview) {
                 (Some(SheetEdit::Remove { row }), Some(preview)) => {
@@ -84,6 +109,8 @@ impl Session {
             }
         });
         if let Some((source, provenance)) = changed {
+            // An edited sample or link is the user's own work, but it does not replace any other.
+            let provenance = if self.keeping.own.is_none() { Provenance::Own } else { provenance };
             let plan = self.best_foothold().and_then(|foothold| foothold.plan_for(&source));
             self.solve(Input::Source(source), plan.map_or(Begin::Build, Begin::Continue), Some(provenance));
         }
