@@ -13,7 +13,7 @@ from itertools import product
 from pathlib import Path
 
 from instance_sets import Sets, all_of, large_sets, small_sets
-from runs import (
+from kept import (
     Score,
     Trained,
     bench,

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 from pathlib import Path
 
-from runs import generate, print_table, spread
+from kept import generate, print_table, spread
 from traces import Trace, guiding_share, mean_cost, solve, time_to_reach
 
 SIZES = [2000, 3000, 5000]

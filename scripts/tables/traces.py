@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from runs import KEPT, PROGRAM
+from kept import KEPT, PROGRAM
 
 Row = dict[str, float]
 
