@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use frontend::{Request, Subject};
+use gloo::timers::callback::Timeout;
 use gloo::utils::document;
 use shared::formats::{ColumnUse, PREVIEW_ROWS, Preview, SheetEdit};
 use shared::refusal::{Place, Refusal};
@@ -15,6 +16,8 @@ use yew::{
 use crate::message::{Action, Message};
 use crate::numbers::counted;
 
+/// The panel above changes its height just after an answer, so an error is scrolled to only then.
+const SETTLING_MS: u32 = 100;
 const USES: [(ColumnUse, &str); 9] = [
     (ColumnUse::Other, "Carried along"),
     (ColumnUse::Name, "Name"),
@@ -48,9 +51,11 @@ pub fn Sheet(Props { subject, refusal, epoch, send }: &Props) -> Html {
     let width = subject.preview.as_ref().map_or(0, |preview| preview.header.len());
     let new_cells = use_memo(width, |&width| (0..width).map(|_| NodeRef::default()).collect::<Vec<_>>());
     use_effect_with(refusal.clone(), |_| {
-        if let Ok(Some(fault)) = document().query_selector(".sheet .fault") {
-            fault.scroll_into_view_with_bool(false);
-        }
+        let fault = || document().query_selector(".sheet .fault").ok().flatten();
+        let timer = Timeout::new(SETTLING_MS, move || {
+            fault().iter().for_each(|row| row.scroll_into_view_with_bool(false))
+        });
+        move || drop(timer)
     });
     let Some(preview) = &subject.preview else {
         return html! {
