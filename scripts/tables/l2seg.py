@@ -136,6 +136,12 @@ def controls(bench: Bench) -> None:
         rows.append([f"lkh, {size}", gains[0], "", "", gains[1], ""])
     print_table([f"gain at {CONTROL_SECONDS} s, %", *RULES[1:]], rows)
 
+    rows = []
+    for size in SIZES if bench.lkh else []:
+        [longest] = bench.run(clustered(size), CONTROL_SECONDS, "lkh", ["longest"])
+        rows.append([str(size), *saving(bench.pair("lkh", size)[0], longest)])
+    print_table(["lkh, stops", "time, s", "with longest", "saved"], rows)
+
 
 def shapes(bench: Bench) -> None:
     paths = [
