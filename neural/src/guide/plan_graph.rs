@@ -4,7 +4,7 @@
 use shared::delegation::centroid;
 use shared::instance::{DEPOT, Instance, Node, Point};
 use shared::plan::{Plan, arcs};
-use shared::segments::Cutting;
+use shared::segments::marks;
 use shared::spatial::Neighbours;
 
 use super::{maturity, squashed};
@@ -73,14 +73,13 @@ pub(super) fn mean_spacing(instance: &Instance, neighbours: &Neighbours, sources
 }
 
 pub(super) fn mean_demand(instance: &Instance) -> f32 {
-    let total: f64 = instance.stops().map(|stop| instance.demand(stop) as f64).sum();
-    (total.max(1.0) / instance.stops().len() as f64) as f32
+    (instance.total_demand().max(1.0) / instance.stops().len() as f64) as f32
 }
 
 impl PlanGraph {
     /// It has the depot and the `open` stops. `experience` is the search's iterations so far for each stop.
     pub fn new(instance: &Instance, plan: &Plan, open: &[Node], experience: f64) -> Self {
-        let is_open = Cutting::all(instance, open);
+        let is_open = marks(instance.node_count(), open.iter().copied());
         let stops = plan.routes.iter().flatten().copied().filter(|&stop| is_open[stop]);
         let order: Vec<_> = (0..instance.stops().start).chain(stops).collect();
         let layout = Layout::new(instance, plan, &order);

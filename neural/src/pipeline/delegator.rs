@@ -13,7 +13,7 @@ use shared::instance::Instance;
 use shared::plan::Plan;
 use shared::random::Random;
 use shared::search::team::{Crew, Order, Report};
-use shared::segments::Cutting;
+use shared::segments::marks;
 
 use super::SolveError;
 use super::method::{Method, Search};
@@ -166,7 +166,7 @@ impl Delegator {
         let (part, cutting) = (task.part(&self.instance), self.backbone.cutting());
         let (instance, open) = (&*part.instance, &cutting.open_stops(&part.instance, &mut self.random));
         let look_ahead = |seed: u64| {
-            let cuts = cutting.window.map(|_| Cutting::all(instance, open));
+            let cuts = cutting.window.map(|_| marks(instance.node_count(), open.iter().copied()));
             Ok(Task { cuts, seed, ..task.clone() }.run(&self.instance, &*self.backbone)?.changed)
         };
         let age = |stop| self.ledger.history(part.originals[stop]).unchanged;

@@ -28,9 +28,8 @@ pub enum Search {
 impl Search {
     /// The rule that measured fastest, as in docs/l2seg.md. Our own search gains by none.
     pub fn best_rule(&self, instance: &Instance) -> Option<Rule> {
-        let load: f64 = instance.stops().map(|stop| instance.demand(stop) as f64).sum();
         let stops = instance.stops().len();
-        let route_stops = stops as f64 * instance.limits().capacity as f64 / load.max(1.0);
+        let route_stops = stops as f64 * instance.limits().capacity as f64 / instance.total_demand().max(1.0);
         let is_as_measured = instance.problem() == Problem::Cvrp
             && instance.distances().has_coordinates()
             && stops >= LEAST_SEGMENTED_STOPS

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Backbone, BackboneError, Group, Ledger, Revision, neighbouring_routes};
 use crate::instance::{Cost, Instance, Node};
 use crate::random::{Random, below};
+use crate::segments::marks;
 
 /// What one seed's step did, in the nodes of the group's `Part`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,12 +29,6 @@ impl Label {
     pub fn edges(&self, nodes: usize) -> Vec<bool> {
         marks(nodes, self.changed.iter().map(|&(from, _)| from))
     }
-}
-
-fn marks(count: usize, marked: impl Iterator<Item = Node>) -> Vec<bool> {
-    let mut marks = vec![false; count];
-    marked.for_each(|node| marks[node] = true);
-    marks
 }
 
 /// One state of a search, and the way on from it.

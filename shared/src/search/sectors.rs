@@ -18,8 +18,7 @@ pub fn bearing(instance: &Instance, stops: impl Iterator<Item = Node> + Clone) -
 
 /// From two to `most` sectors of equal size, if the instance allows it.
 pub fn sectors(whole: &Instance, most: usize) -> Option<Vec<Part>> {
-    let load: f64 = whole.stops().map(|stop| whole.demand(stop) as f64).sum();
-    let routes = (load / whole.limits().capacity as f64) as usize;
+    let routes = (whole.total_demand() / whole.limits().capacity as f64) as usize;
     let count = most.min(whole.stops().len() / LEAST_STOPS).min(routes / LEAST_ROUTES);
     // A fleet or a fixed edge would tie the sectors together.
     let is_separable = whole.problem() == Problem::Cvrp

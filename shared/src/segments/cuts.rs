@@ -27,13 +27,6 @@ impl Cutting {
         stops
     }
 
-    /// Cuts the edge after each of the `open` stops.
-    pub fn all(instance: &Instance, open: &[Node]) -> Vec<bool> {
-        let mut cuts = vec![false; instance.node_count()];
-        open.iter().for_each(|&stop| cuts[stop] = true);
-        cuts
-    }
-
     /// Ties are broken at random, so equal scores give random cuts.
     pub fn apply(self, scores: &[f32], open: &[Node], random: &mut Random) -> Vec<bool> {
         let key = |&stop: &Node| {
@@ -42,10 +35,15 @@ impl Cutting {
         let keys: Vec<_> = open.iter().map(key).collect();
         let frozen = ((1.0 - self.share) * keys.len() as f64) as usize;
         let least = *keys.clone().select_nth_unstable_by(frozen.min(keys.len() - 1), f64::total_cmp).1;
-        let mut cuts = vec![false; scores.len()];
-        open.iter().zip(keys).for_each(|(&stop, key)| cuts[stop] = key >= least);
-        cuts
+        marks(scores.len(), open.iter().zip(keys).filter(|&(_, key)| key >= least).map(|(&stop, _)| stop))
     }
+}
+
+/// For each of `count` nodes, whether it is among the `marked`.
+pub fn marks(count: usize, marked: impl Iterator<Item = Node>) -> Vec<bool> {
+    let mut marks = vec![false; count];
+    marked.for_each(|node| marks[node] = true);
+    marks
 }
 
 /// The node after each stop.
@@ -67,8 +65,8 @@ pub fn edge_lengths(instance: &Instance, plan: &Plan) -> Vec<f32> {
 /// The edges of `before` that `after` lacks. Where costs are symmetric, a reversed edge is the same.
 pub fn changed_edges(instance: &Instance, before: &Plan, after: &Plan) -> Vec<(Node, Node)> {
     let next = successors(instance, after);
-    let mut opens_a_route = vec![false; instance.node_count()];
-    after.routes.iter().filter_map(|route| route.first()).for_each(|&stop| opens_a_route[stop] = true);
+    let opens_a_route =
+        marks(instance.node_count(), after.routes.iter().filter_map(|route| route.first()).copied());
     let has = |from: Node, to: Node| {
         if instance.stops().contains(&from) { next[from] == to } else { opens_a_route[to] }
     };

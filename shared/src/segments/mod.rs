@@ -5,7 +5,7 @@ mod fsta;
 
 use serde::{Deserialize, Serialize};
 
-pub use cuts::{Cutting, changed_edges, edge_lengths, successors};
+pub use cuts::{Cutting, changed_edges, edge_lengths, marks, successors};
 pub use fsta::{Reduction, Segment, partition};
 
 /// For each node, the chance that a step of the search changes something there.
